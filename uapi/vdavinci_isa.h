@@ -1,0 +1,362 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The AI core: its scalar unit, its memory map and its tile instructions.
+ *
+ * Rules for growth. A descriptor never changes size or meaning. New behaviour takes a new
+ * opcode, a new enumerator, or a field that is padding today. The device faults on anything that
+ * it does not know, non-zero padding included, so a kernel is never misread.
+ */
+#ifndef VDAVINCI_ISA_H
+#define VDAVINCI_ISA_H
+
+#ifdef __linux__
+#include <linux/types.h>
+#else
+#include <stdint.h>
+typedef uint8_t __u8;
+typedef uint16_t __u16;
+typedef uint32_t __u32;
+typedef uint64_t __u64;
+typedef int64_t __s64;
+#endif
+
+/* A device runs code built for its own version and for every earlier one. */
+#define VDAVINCI_ISA_VERSION 1
+
+/**
+ * DOC: Scalar unit
+ *
+ * RV64IMFD, little-endian, without compressed instructions, CSRs or exception flags. Arithmetic
+ * rounds to nearest, ties to even; only conversions to and from integers take another static
+ * rounding mode. Loads and stores may be misaligned. ECALL and EBREAK fault.
+ *
+ * A block starts with every register zero, except:
+ *
+ *   a0  the address of the block's own, writable copy of the launch's arguments
+ *   sp  just below that copy
+ *   tp  the block's index
+ *   gp  the launch's block count
+ *   ra  VDAVINCI_RETURN_ADDRESS. A jump there ends the block.
+ *
+ * Blocks run in any order, perhaps one at a time, so one must never wait for another.
+ */
+
+/**
+ * DOC: Memory map
+ *
+ * Addresses below VDAVINCI_ADDRESS_LIMIT are the client's device address space. The core's own
+ * windows lie where no host pointer can:
+ *
+ *   CODE_BASE    instructions, execute-only
+ *   CONST_BASE   constants, read-only
+ *   STATIC_BASE  static variables, set to their initial values for each block
+ *
+ * Local memory is one window, of the chip's size, that ends with the static variables. The
+ * arguments and then the stack lie below STATIC_BASE, so a stack overflow leaves the window.
+ */
+#define VDAVINCI_ADDRESS_LIMIT (1ULL << 56)
+#define VDAVINCI_CODE_BASE 0xffffffff80000000ULL
+#define VDAVINCI_CONST_BASE 0xffffffff90000000ULL
+#define VDAVINCI_STATIC_BASE 0xffffffffa0000000ULL
+#define VDAVINCI_RETURN_ADDRESS (VDAVINCI_CODE_BASE - 4)
+
+/**
+ * DOC: Tile instructions
+ *
+ * R-type instructions in the custom-0 opcode. funct3 is the unit, funct7 the operation, and rs1
+ * holds the address of a descriptor. rd is x0, and so is rs2 unless stated otherwise.
+ *
+ * The unit copies the descriptor and checks it, with the bounds of every operand, before it
+ * writes anything. The work is complete when the next instruction starts. A shape that holds a
+ * zero does no work and touches no memory.
+ *
+ * An output may be exactly the same view as an input. After any other overlap its contents are
+ * unspecified. Planes are processed in ascending order, so a plane may read what an earlier one
+ * wrote.
+ *
+ * Results do not depend on the host, except that a CPU without FMA rounds each product. A NaN
+ * that a unit computes is the positive quiet one.
+ */
+#define VDAVINCI_TILE_OPCODE 0x0b
+
+enum vdavinci_unit {
+	VDAVINCI_UNIT_SCALAR = 0,
+	VDAVINCI_UNIT_TRANSFER = 1,
+	VDAVINCI_UNIT_VECTOR = 2,
+	VDAVINCI_UNIT_CUBE = 3,
+};
+
+/* Appends rs2 bytes at address rs1 to the stream's log, as one record. */
+#define VDAVINCI_SCALAR_LOG 0
+#define VDAVINCI_TRANSFER_COPY 0 /* struct vdavinci_copy */
+#define VDAVINCI_TRANSFER_GATHER 1 /* struct vdavinci_indexed */
+#define VDAVINCI_TRANSFER_SCATTER 2 /* struct vdavinci_indexed */
+#define VDAVINCI_VECTOR_MAP 0 /* struct vdavinci_vector */
+#define VDAVINCI_CUBE_MATMUL 0 /* struct vdavinci_cube */
+#define VDAVINCI_CUBE_MATVEC 1 /* struct vdavinci_cube */
+
+/* An instruction cannot be interrupted, so its work is capped. */
+#define VDAVINCI_MAX_LOG_RECORD 1024 /* bytes */
+#define VDAVINCI_MAX_TILE_ELEMENTS (1 << 16) /* the shape of a transfer or vector instruction */
+#define VDAVINCI_MAX_CUBE_ELEMENTS (1 << 20) /* each of a, b and out, over all planes */
+#define VDAVINCI_MAX_CUBE_MACS (1 << 25) /* planes * m * n * k */
+#define VDAVINCI_MAX_CUBE_PLANES 4096
+#define VDAVINCI_MAX_MATMUL_K 1024
+#define VDAVINCI_MAX_MATVEC_M 4
+#define VDAVINCI_MAX_MATVEC_N 8192
+#define VDAVINCI_MAX_MATVEC_K 16384
+
+/*
+ * Units convert through binary32. Conversion to a float rounds to nearest, ties to even.
+ * Conversion to an integer truncates and saturates, and NaN gives 0. I64 is never converted: it
+ * can be moved, and used as an index.
+ */
+enum vdavinci_type {
+	VDAVINCI_TYPE_NONE = 0,
+	VDAVINCI_TYPE_F32 = 1,
+	VDAVINCI_TYPE_F16 = 2,
+	VDAVINCI_TYPE_BF16 = 3,
+	VDAVINCI_TYPE_I8 = 4,
+	VDAVINCI_TYPE_U8 = 5,
+	VDAVINCI_TYPE_I32 = 6,
+	VDAVINCI_TYPE_I64 = 7,
+};
+
+/* Bytes in one element; 0 for a type that has none. */
+static inline __u32 vdavinci_type_size(__u32 type)
+{
+	switch (type) {
+	case VDAVINCI_TYPE_I8:
+	case VDAVINCI_TYPE_U8:
+		return 1;
+	case VDAVINCI_TYPE_F16:
+	case VDAVINCI_TYPE_BF16:
+		return 2;
+	case VDAVINCI_TYPE_F32:
+	case VDAVINCI_TYPE_I32:
+		return 4;
+	case VDAVINCI_TYPE_I64:
+		return 8;
+	default:
+		return 0;
+	}
+}
+
+/* The index of a shape or of a stride. */
+enum vdavinci_axis {
+	VDAVINCI_PLANE = 0,
+	VDAVINCI_ROW = 1,
+	VDAVINCI_COLUMN = 2,
+};
+
+#define VDAVINCI_AXES 3
+
+/**
+ * struct vdavinci_operand - a strided view of local, constant or device memory
+ * @address: element [0][0][0], aligned to the element's size
+ * @stride: in elements; may be zero or negative
+ * @type: enum vdavinci_type. An absent operand is zero throughout.
+ * @pad: must be zero
+ *
+ * All elements must lie in one window or binding.
+ */
+struct vdavinci_operand {
+	__u64 address;
+	__s64 stride[VDAVINCI_AXES];
+	__u32 type;
+	__u32 pad;
+};
+
+/**
+ * struct vdavinci_copy - copy, convert, transpose, pack, pad or fill
+ * @shape: of @dst
+ * @pad: must be zero
+ * @before: elements of padding at the start of each axis
+ * @after: the same at its end
+ * @fill: the bits of a padding element, in the type of @dst
+ * @dst: the output
+ * @src: of shape @shape - @before - @after. If absent, all of @dst is padding.
+ *
+ * Between operands of one type, every bit is kept; and two single contiguous rows may overlap.
+ */
+struct vdavinci_copy {
+	__u32 shape[VDAVINCI_AXES];
+	__u32 pad;
+	__u32 before[VDAVINCI_AXES];
+	__u32 after[VDAVINCI_AXES];
+	__u64 fill;
+	struct vdavinci_operand dst;
+	struct vdavinci_operand src;
+};
+
+/**
+ * struct vdavinci_indexed - move rows that an index chooses
+ * @shape: of the operand that is not indexed
+ * @table_rows: rows of the indexed one. An index outside them faults; earlier rows have moved.
+ * @dst: the output
+ * @src: the input
+ * @index: I32 or I64, of shape [planes][rows][1]
+ *
+ * GATHER sets dst[p][r] = src[p][index[p][r]]. SCATTER sets dst[p][index[p][r]] = src[p][r], in
+ * ascending order of r.
+ */
+struct vdavinci_indexed {
+	__u32 shape[VDAVINCI_AXES];
+	__u32 table_rows;
+	struct vdavinci_operand dst;
+	struct vdavinci_operand src;
+	struct vdavinci_operand index;
+};
+
+/* What a step does to the running value v, given its arguments x and y. */
+enum vdavinci_step_op {
+	VDAVINCI_STEP_SAVE = 1, /* saved = v */
+	VDAVINCI_STEP_ABS = 2,
+	VDAVINCI_STEP_RECIPROCAL = 3,
+	VDAVINCI_STEP_SQRT = 4,
+	VDAVINCI_STEP_ROUND = 5, /* to an integer, ties to even */
+	VDAVINCI_STEP_EXP = 6, /* within 2 ulp */
+
+	VDAVINCI_STEP_LOAD = 64, /* x */
+	VDAVINCI_STEP_ADD = 65, /* v + x */
+	VDAVINCI_STEP_SUB = 66, /* v - x */
+	VDAVINCI_STEP_MUL = 67, /* v * x */
+	VDAVINCI_STEP_DIV = 68, /* v / x */
+	VDAVINCI_STEP_MIN = 69, /* NaN if either is; v if they are equal */
+	VDAVINCI_STEP_MAX = 70, /* likewise */
+	VDAVINCI_STEP_LESS = 71, /* v < x ? 1 : 0 */
+	VDAVINCI_STEP_EQUAL = 72, /* v == x ? 1 : 0 */
+
+	VDAVINCI_STEP_ADD_PRODUCT = 128, /* v + x * y, rounded once */
+	VDAVINCI_STEP_MUL_ADD = 129, /* v * x + y, rounded once */
+	VDAVINCI_STEP_SELECT = 130, /* v != 0 ? x : y */
+};
+
+/* How many arguments an operation takes. */
+#define VDAVINCI_STEP_ARITY(op) ((op) >> 6)
+
+enum vdavinci_step_arg {
+	VDAVINCI_ARG_NONE = 0,
+	VDAVINCI_ARG_IMMEDIATE = 1,
+	VDAVINCI_ARG_SAVED = 2, /* only after a SAVE */
+	VDAVINCI_ARG_INPUT0 = 3,
+	VDAVINCI_ARG_INPUT1 = 4,
+	VDAVINCI_ARG_INPUT2 = 5,
+	VDAVINCI_ARG_INPUT3 = 6,
+};
+
+/**
+ * struct vdavinci_step - one element-wise operation
+ * @op: enum vdavinci_step_op
+ * @x: enum vdavinci_step_arg; NONE if @op takes no argument
+ * @y: the same for the second argument
+ * @pad: must be zero
+ * @immediate: the value of VDAVINCI_ARG_IMMEDIATE
+ */
+struct vdavinci_step {
+	__u8 op;
+	__u8 x;
+	__u8 y;
+	__u8 pad;
+	float immediate;
+};
+
+#define VDAVINCI_MAX_INPUTS 4
+#define VDAVINCI_MAX_STEPS 12
+
+/**
+ * struct vdavinci_chain - element-wise operations on a value that stays in registers
+ * @length: steps in use; the rest are ignored
+ * @lane_type: 0, for binary32 arithmetic. No other is defined.
+ * @step: run in order
+ * @input: of the instruction's output shape; a zero stride broadcasts
+ */
+struct vdavinci_chain {
+	__u32 length;
+	__u32 lane_type;
+	struct vdavinci_step step[VDAVINCI_MAX_STEPS];
+	struct vdavinci_operand input[VDAVINCI_MAX_INPUTS];
+};
+
+/*
+ * Column c of a row goes into partial result c % 32, in ascending order. The partial results are
+ * then combined in halves: i with i + 16, then with i + 8, and so on.
+ */
+enum vdavinci_reduction {
+	VDAVINCI_REDUCE_NONE = 0,
+	VDAVINCI_REDUCE_SUM = 1,
+	VDAVINCI_REDUCE_MIN = 2,
+	VDAVINCI_REDUCE_MAX = 3,
+};
+
+/**
+ * struct vdavinci_vector - run a chain over a tile, and perhaps reduce each row of the result
+ * @shape: of @src, @dst and the chain's inputs
+ * @reduction: enum vdavinci_reduction
+ * @dst: receives the result; may be absent if there is a reduction
+ * @reduced: of shape [planes][rows][1]; present only with a reduction
+ * @src: the value that the chain starts from
+ * @chain: the operations
+ *
+ * If the row stride of @dst is zero, rows are processed in ascending order. With @src the same
+ * view, that reduces each column.
+ */
+struct vdavinci_vector {
+	__u32 shape[VDAVINCI_AXES];
+	__u32 reduction;
+	struct vdavinci_operand dst;
+	struct vdavinci_operand reduced;
+	struct vdavinci_operand src;
+	struct vdavinci_chain chain;
+};
+
+/* Round F32 elements of a and b to binary16 as they are read. */
+#define VDAVINCI_CUBE_ROUND_F16 (1U << 0)
+/* The elements of b are unchanged since this block's last MATMUL, which may spare a packing. */
+#define VDAVINCI_CUBE_SAME_B (1U << 1)
+
+/**
+ * struct vdavinci_cube - out = epilogue(init + a * b), for each plane
+ * @planes: the batch. With zero plane strides in @init and @out it is a sum, as over the taps
+ *	of a convolution.
+ * @m: rows of @a and @out
+ * @n: columns of @b and @out
+ * @k: columns of @a, rows of @b; if zero, the product is zero
+ * @flags: VDAVINCI_CUBE_*
+ * @pad: must be zero
+ * @out: the output
+ * @init: where the sums start; zero if absent
+ * @a: F32, F16 or BF16; for MATMUL also I8, if @b is
+ * @b: likewise
+ * @epilogue: starts from the sum: a bias, a residual, a scale, an activation
+ *
+ * MATMUL accumulates in binary32, by fused multiply-adds in ascending k. So a product that is
+ * split along k, with F32 between the parts, has the same bits as a whole one. Two exceptions:
+ *
+ * - BF16 by BF16 takes k in the order 1, 0, 3, 2 and so on, with a zero after an odd k. It treats
+ *   denormal inputs and sums as zero.
+ * - I8 by I8 is exact. @init must then be I32, and the sum wraps at 32 bits. Without an epilogue
+ *   it reaches an I32 @out unrounded.
+ *
+ * MATMUL packs @b itself. It skips that for an F32 @b whose rows are contiguous, at most 64
+ * elements apart and a multiple of 16 long: pack constant weights as planes of such panels.
+ *
+ * MATVEC is for a few rows against a large @b, which it reads once, in place. If the column
+ * stride of @b is 1, it accumulates in ascending k. Otherwise the row stride must be 1: it keeps
+ * 16 partial sums, by k % 16, combines them in halves, and adds the total to @init.
+ */
+struct vdavinci_cube {
+	__u32 planes;
+	__u32 m;
+	__u32 n;
+	__u32 k;
+	__u32 flags;
+	__u32 pad;
+	struct vdavinci_operand out;
+	struct vdavinci_operand init;
+	struct vdavinci_operand a;
+	struct vdavinci_operand b;
+	struct vdavinci_chain epilogue;
+};
+
+#endif
