@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef VD_BUFFER_H
+#define VD_BUFFER_H
+
+#include "host.h"
+#include "uapi/vdavinci_accel.h"
+
+/* Each backend embeds it in a struct of its own, and fills in @memory. */
+struct vd_buffer {
+	u8 *memory;
+	u64 size;
+	u32 flags;
+	struct vd_client *charged; /* whose device memory it counts as, if anyone's */
+};
+
+void vd_buffer_fini(struct vd_buffer *buffer);
+/* 0 if the process may map it so. */
+int vd_buffer_may_map(const struct vd_buffer *buffer, bool writable);
+
+int vd_buffer_create(struct vd_client *client, struct vdavinci_buffer_create *request);
+int vd_buffer_map(struct vd_client *client, struct vdavinci_buffer_map *request);
+int vd_buffer_free(struct vd_client *client, const struct vdavinci_release *request);
+
+#endif

@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * An AI core. It runs a block in slices of about 100 us. Within a slice the FPU guard is held, so
+ * nothing sleeps: what needs a lock ends the slice, and the instruction is run again afterwards.
+ */
+#ifndef VD_CORE_H
+#define VD_CORE_H
+
+#include "../program.h"
+#include "../simd/simd.h"
+#include "../space.h"
+#include "uapi/vdavinci_ring.h"
+
+enum vd_stop {
+	VD_STOP_NONE, /* keep going */
+	VD_STOP_DONE,
+	VD_STOP_YIELD, /* out of budget */
+	VD_STOP_MISS, /* the translation of fault.address is not cached */
+	VD_STOP_LOG, /* log_record is to be passed on */
+	VD_STOP_FAULT,
+};
+
+enum vd_register { VD_RA = 1, VD_SP = 2, VD_GP = 3, VD_TP = 4, VD_A0 = 10 };
+
+/* The first windows are the core's own; the rest cache bindings. */
+enum { VD_LOCAL_WINDOW, VD_CONST_WINDOW, VD_OWN_WINDOWS };
+
+/* More than one instruction needs, so that running it again always gets further. */
+#define VD_CACHED_BINDINGS 16
+
+union vd_descriptor {
+	struct vdavinci_copy copy;
+	struct vdavinci_indexed indexed;
+	struct vdavinci_vector vector;
+	struct vdavinci_cube cube;
+};
+
+/* What the cube's staging area holds. */
+struct vd_staged_b {
+	struct vd_view source;
+	u32 k;
+	u32 n;
+	bool pairs;
+};
+
+struct vd_core {
+	u64 x[VD_DISCARD + 1];
+	u64 f[32];
+	u32 pc; /* an index into the program's code */
+	s64 budget; /* of the slice, in the time of a scalar instruction */
+	enum vd_stop stop;
+	const struct vd_program *program;
+	const struct vd_simd *simd;
+
+	struct vd_window window[VD_OWN_WINDOWS + VD_CACHED_BINDINGS];
+	struct vd_binding *binding[VD_CACHED_BINDINGS];
+	u32 cached;
+	u32 oldest;
+	struct vd_space *space;
+	u64 generation; /* of the space, when the cache was last empty; zero while it is */
+
+	struct vdavinci_counters work; /* of the last slice */
+	struct vdavinci_fault fault;
+	u8 *local;
+	u32 local_size;
+
+	union vd_descriptor descriptor;
+	struct vd_staged_b staged_b;
+	struct vd_scratch *scratch;
+	u32 log_size;
+	u8 log_record[VDAVINCI_MAX_LOG_RECORD];
+};
+
+struct vd_core *vd_core_create(struct vd_client *client);
+void vd_core_destroy(struct vd_core *core);
+
+void vd_core_start_block(struct vd_core *core, const struct vd_program *program,
+			 const struct vdavinci_launch *launch, const void *args, u32 block);
+/* Returns DONE, YIELD, LOG or FAULT. May sleep. */
+enum vd_stop vd_core_run_slice(struct vd_core *core);
+struct vdavinci_fault vd_core_fault(const struct vd_core *core);
+
+void vd_core_drop_bindings(struct vd_core *core);
+void vd_core_drop_stale(struct vd_core *core);
+/* May be called by any thread. */
+bool vd_core_holds_older(const struct vd_core *core, u64 generation);
+
+/* The rest is for the units, within a slice. */
+
+/* Returns false, for the caller to return in turn. */
+static inline bool vd_core_raise(struct vd_core *core, u32 kind, u64 value)
+{
+	core->fault = (struct vdavinci_fault){ .kind = kind, .value = value };
+	core->stop = VD_STOP_FAULT;
+	return false;
+}
+
+static inline bool vd_core_is_stale(const struct vd_core *core)
+{
+	return core->generation && core->generation != READ_ONCE(core->space->generation);
+}
+
+/* Sets the stop and the fault for an access that fails. UNMAPPED is only a miss, so far. */
+u8 *vd_core_refuse(struct vd_core *core, u32 kind, u64 address, u64 size, bool write);
+
+/*
+ * Turns @size bytes at @address into a host pointer, or returns NULL with the stop set. @traffic
+ * is how many of those bytes the instruction touches.
+ */
+static __always_inline u8 *vd_core_access(struct vd_core *core, u64 address, u64 size, u64 traffic,
+					  bool write)
+{
+	const struct vd_window *window = core->window;
+	u8 *memory = NULL;
+	u32 fault;
+
+	if (address - window->start >= window->size) {
+		const struct vd_window *end = window + VD_OWN_WINDOWS + core->cached;
+
+		do {
+			if (unlikely(++window == end))
+				return vd_core_refuse(core, VDAVINCI_FAULT_UNMAPPED, address, size,
+						      write);
+		} while (address - window->start >= window->size);
+		if (address < VDAVINCI_ADDRESS_LIMIT)
+			*(write ? &core->work.bytes_written : &core->work.bytes_read) += traffic;
+	}
+	fault = vd_window_access(window, address, size, write, &memory);
+	return likely(!fault) ? memory : vd_core_refuse(core, fault, address, size, write);
+}
+
+/* Runs instructions until one sets the stop. */
+void vd_scalar_run(struct vd_core *core);
+/* False if the instruction did not complete; the stop says why. */
+bool vd_tile_run(struct vd_core *core, const struct vd_insn *insn);
+
+#endif

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The transfer unit. */
+#include "tile.h"
+
+static __always_inline void move_elements(u8 *dst, s64 dst_step, const u8 *src, s64 src_step,
+					  u32 count, size_t size)
+{
+	for (u32 i = 0; i < count; i++) {
+		u64 element;
+
+		__builtin_memcpy(&element, src + i * src_step, size);
+		__builtin_memcpy(dst + i * dst_step, &element, size);
+	}
+}
+
+static void move_row(const struct vd_view *dst, const struct vd_view *src, u32 columns)
+{
+	s64 dst_step = dst->stride[VDAVINCI_COLUMN], src_step = src->stride[VDAVINCI_COLUMN];
+
+	if (vd_view_is_dense(dst) && vd_view_is_dense(src))
+		memmove(dst->base, src->base, (size_t)columns * dst->size);
+	else if (dst->size == 1)
+		move_elements(dst->base, dst_step, src->base, src_step, columns, 1);
+	else if (dst->size == 2)
+		move_elements(dst->base, dst_step, src->base, src_step, columns, 2);
+	else if (dst->size == 4)
+		move_elements(dst->base, dst_step, src->base, src_step, columns, 4);
+	else
+		move_elements(dst->base, dst_step, src->base, src_step, columns, 8);
+}
+
+static void copy_plane(struct vd_core *core, struct vd_view dst, struct vd_view src, u32 rows,
+		       u32 columns)
+{
+	/* Loads and stores of F32 keep every bit, and they transpose in registers. */
+	if (dst.type == src.type && src.size == sizeof(float) && vd_view_is_transposed(&src)) {
+		dst.type = VDAVINCI_TYPE_F32;
+		src.type = VDAVINCI_TYPE_F32;
+	} else if (dst.type == src.type) {
+		vd_tile_charge(core, &dst, rows, columns);
+		vd_tile_charge(core, &src, rows, columns);
+		for (u32 row = 0; row < rows; row++) {
+			struct vd_view to = vd_view_at(&dst, 0, row, 0);
+			struct vd_view from = vd_view_at(&src, 0, row, 0);
+
+			move_row(&to, &from, columns);
+		}
+		return;
+	}
+	vd_map_run(core, &(struct vd_map){ .src = src, .dst = dst }, rows, columns);
+}
+
+static void fill_span(const struct vd_view *dst, u32 plane, u32 row, u32 from, u32 to, u64 bits)
+{
+	struct vd_view value = { .base = (u8 *)&bits, .size = dst->size };
+	size_t done = dst->size, total = (size_t)(to - from) * dst->size;
+	struct vd_view span;
+
+	if (from == to)
+		return;
+	span = vd_view_at(dst, plane, row, from);
+	if (!vd_view_is_dense(dst)) {
+		move_row(&span, &value, to - from);
+		return;
+	}
+	if (!memchr_inv(&bits, (u8)bits, dst->size)) {
+		memset(span.base, (u8)bits, total);
+		return;
+	}
+	move_row(&span, &value, 1);
+	for (; done < total; done *= 2)
+		memcpy(span.base + done, span.base, min(done, total - done));
+}
+
+static void fill_padding(struct vd_core *core, const struct vd_view *dst, const u32 *inner)
+{
+	const struct vdavinci_copy *copy = &core->descriptor.copy;
+	u32 rows = copy->shape[VDAVINCI_ROW], columns = copy->shape[VDAVINCI_COLUMN];
+	u32 left = copy->before[VDAVINCI_COLUMN];
+
+	for (u32 plane = 0; plane < copy->shape[VDAVINCI_PLANE]; plane++) {
+		bool plane_inside = plane - copy->before[VDAVINCI_PLANE] < inner[VDAVINCI_PLANE];
+
+		for (u32 row = 0; row < rows; row++) {
+			bool inside = plane_inside &&
+				      row - copy->before[VDAVINCI_ROW] < inner[VDAVINCI_ROW];
+
+			fill_span(dst, plane, row, 0, left, copy->fill);
+			fill_span(dst, plane, row, left + (inside ? inner[VDAVINCI_COLUMN] : 0),
+				  columns, copy->fill);
+		}
+		vd_tile_charge(core, dst, rows, columns);
+	}
+}
+
+static u32 conversion(const struct vdavinci_operand *dst, const struct vdavinci_operand *src)
+{
+	return src->type && src->type != dst->type ? VD_CONVERTED : 0;
+}
+
+bool vd_transfer_copy(struct vd_core *core)
+{
+	const struct vdavinci_copy *copy = &core->descriptor.copy;
+	u32 converted = conversion(&copy->dst, &copy->src), inner[VDAVINCI_AXES];
+	struct vd_view dst, src;
+
+	if (copy->pad)
+		return vd_tile_refuse(core, &copy->pad);
+	for (u32 axis = 0; axis < VDAVINCI_AXES; axis++) {
+		if ((u64)copy->before[axis] + copy->after[axis] > copy->shape[axis])
+			return vd_tile_refuse(core, &copy->before[axis]);
+		inner[axis] = copy->shape[axis] - copy->before[axis] - copy->after[axis];
+	}
+	if (!vd_tile_within(core, copy->shape, VDAVINCI_MAX_TILE_ELEMENTS) ||
+	    !vd_tile_resolve(core, &dst, &copy->dst, copy->shape, VD_WRITE | converted) ||
+	    !vd_tile_resolve(core, &src, &copy->src, inner, VD_OPTIONAL | converted))
+		return false;
+	if (vd_shape_is_empty(copy->shape))
+		return true;
+
+	barrier_nospec();
+	if (!src.base)
+		memset(inner, 0, sizeof(inner));
+	if (memcmp(inner, copy->shape, sizeof(inner)) != 0)
+		fill_padding(core, &dst, inner);
+	for (u32 plane = 0; plane < inner[VDAVINCI_PLANE]; plane++)
+		copy_plane(core,
+			   vd_view_at(&dst, copy->before[VDAVINCI_PLANE] + plane,
+				      copy->before[VDAVINCI_ROW], copy->before[VDAVINCI_COLUMN]),
+			   vd_view_at(&src, plane, 0, 0), inner[VDAVINCI_ROW],
+			   inner[VDAVINCI_COLUMN]);
+	return true;
+}
+
+/* Reads it once: the process may be changing it. */
+static u64 read_index(const struct vd_view *index, u32 plane, u32 row)
+{
+	const u8 *element = vd_view_at(index, plane, row, 0).base;
+
+	if (index->type == VDAVINCI_TYPE_I32)
+		return READ_ONCE(*(const s32 *)element);
+	return READ_ONCE(*(const u64 *)element);
+}
+
+static bool move_indexed(struct vd_core *core, bool gather)
+{
+	const struct vdavinci_indexed *move = &core->descriptor.indexed;
+	u32 planes = move->shape[VDAVINCI_PLANE], rows = move->shape[VDAVINCI_ROW];
+	u32 columns = move->shape[VDAVINCI_COLUMN];
+	bool empty = vd_shape_is_empty(move->shape);
+	const u32 table[] = { empty ? 0 : planes, move->table_rows, columns };
+	const u32 indices[] = { empty ? 0 : planes, rows, 1 };
+	u32 converted = conversion(&move->dst, &move->src);
+	struct vd_view dst, src, index;
+
+	if (move->index.type != VDAVINCI_TYPE_I32 && move->index.type != VDAVINCI_TYPE_I64)
+		return vd_tile_refuse(core, &move->index.type);
+	if (!vd_tile_within(core, move->shape, VDAVINCI_MAX_TILE_ELEMENTS) ||
+	    !vd_tile_resolve(core, &dst, &move->dst, gather ? move->shape : table,
+			     VD_WRITE | converted) ||
+	    !vd_tile_resolve(core, &src, &move->src, gather ? table : move->shape, converted) ||
+	    !vd_tile_resolve(core, &index, &move->index, indices, VD_READ))
+		return false;
+
+	barrier_nospec();
+	for (u32 plane = 0; plane < indices[VDAVINCI_PLANE]; plane++) {
+		for (u32 row = 0; row < rows; row++) {
+			u64 chosen = read_index(&index, plane, row);
+
+			if (chosen >= move->table_rows)
+				return vd_core_raise(core, VDAVINCI_FAULT_INDEX, chosen);
+			chosen = array_index_nospec(chosen, (u64)move->table_rows);
+			copy_plane(core, vd_view_at(&dst, plane, gather ? row : chosen, 0),
+				   vd_view_at(&src, plane, gather ? chosen : row, 0), 1, columns);
+		}
+	}
+	return true;
+}
+
+bool vd_transfer_gather(struct vd_core *core)
+{
+	return move_indexed(core, true);
+}
+
+bool vd_transfer_scatter(struct vd_core *core)
+{
+	return move_indexed(core, false);
+}

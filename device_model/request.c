@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Copies a request in, whatever its version, and hands it to the object that it is for. */
+#include "buffer.h"
+#include "client.h"
+#include "program.h"
+#include "report.h"
+#include "stream.h"
+
+/* Request, argument struct, last field of the struct's first version, handler. */
+#define REQUESTS(X)                                                       \
+	X(DEVICE_INFO, device_info, flags, vd_device_info)                \
+	X(DEVICE_USAGE, device_usage, own.bytes_written, vd_device_usage) \
+	X(BUFFER_CREATE, buffer_create, handle, vd_buffer_create)         \
+	X(BUFFER_MAP, buffer_map, offset, vd_buffer_map)                  \
+	X(BUFFER_FREE, release, pad, vd_buffer_free)                      \
+	X(BIND, bind, size, vd_space_bind)                                \
+	X(UNBIND, unbind, address, vd_space_unbind)                       \
+	X(TRANSFER, transfer, size, vd_space_transfer)                    \
+	X(PROGRAM_LOAD, program_load, program, vd_program_load)           \
+	X(PROGRAM_UNLOAD, release, pad, vd_program_unload)                \
+	X(STREAM_CREATE, stream_create, pad, vd_stream_create)            \
+	X(STREAM_DESTROY, release, pad, vd_stream_destroy)                \
+	X(STREAM_DOORBELL, stream_doorbell, pad, vd_stream_doorbell)      \
+	X(STREAM_WAIT, stream_wait, deadline_ns, vd_stream_wait)          \
+	X(STREAM_FAULT, stream_fault, fault.value, vd_report_take_fault)  \
+	X(STREAM_LOG, stream_log, dropped, vd_report_take_log)
+
+#define MEMBER(name, type, last, handler) struct vdavinci_##type name;
+union request {
+	REQUESTS(MEMBER)
+};
+
+#define ADAPTER(name, type, last, handler)                                      \
+	static int run_##name(struct vd_client *client, union request *request) \
+	{                                                                       \
+		return handler(client, &request->name);                         \
+	}
+REQUESTS(ADAPTER)
+
+#define ROW(name, type, last, handler)                              \
+	[_IOC_NR(VDAVINCI_IOCTL_##name) - VDAVINCI_IOCTL_FIRST] = { \
+		VDAVINCI_IOCTL_##name,                              \
+		offsetofend(struct vdavinci_##type, last),          \
+		run_##name,                                         \
+	},
+
+static const struct request_type {
+	unsigned int command;
+	unsigned int first_size;
+	int (*run)(struct vd_client *client, union request *request);
+} request_types[] = { REQUESTS(ROW) };
+
+int vd_client_request(struct vd_client *client, unsigned int command, void __user *argument)
+{
+	unsigned int index = _IOC_NR(command) - VDAVINCI_IOCTL_FIRST;
+	size_t size = _IOC_SIZE(command), known_size;
+	const struct request_type *type;
+	union request request;
+	int err;
+
+	if (_IOC_TYPE(command) != VDAVINCI_IOCTL_TYPE || index >= ARRAY_SIZE(request_types))
+		return -ENOTTY;
+	type = &request_types[array_index_nospec(index, ARRAY_SIZE(request_types))];
+	if (_IOC_DIR(command) != _IOC_DIR(type->command) || size < type->first_size)
+		return -EINVAL;
+
+	known_size = min_t(size_t, _IOC_SIZE(type->command), sizeof(request));
+	err = copy_struct_from_user(&request, known_size, argument, size);
+	if (!err)
+		err = type->run(client, &request);
+	if (!err && (_IOC_DIR(command) & _IOC_READ) &&
+	    copy_to_user(argument, &request, min(size, known_size)))
+		return -EFAULT;
+	return err;
+}

@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "avx512.h"
+
+#define LEVEL vd_simd_avx512
+#define LEVEL_NAME "avx512"
+#define LEVEL_FEATURES (VD_CPU_AVX2 | VD_CPU_AVX512)
+#define PACKED_PAIRS 0
+
+#include "routines.h"

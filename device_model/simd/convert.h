@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Tiles of any type and strides, to and from binary32: staging, packing and transposing. */
+#ifndef VD_CONVERT_H
+#define VD_CONVERT_H
+
+#include "element.h"
+
+#define PANEL_WIDTH (PANEL_VECTORS * LANES)
+#define CACHE_LINE 64
+/* Short rows end before the hardware's prefetcher has found them. */
+#define PREFETCH_ROWS 8
+
+static __always_inline float *panel_column(const struct vd_panels *panels, u32 column)
+{
+	return panels->base + column / PANEL_WIDTH * panels->panel_pitch + column % PANEL_WIDTH;
+}
+
+static __always_inline void load_dense(const struct vd_panels *panels, const struct vd_view *src,
+				       u32 rows, u32 columns, u32 type)
+{
+	s64 pitch = src->stride[VDAVINCI_ROW], partner = src->stride[VD_PARTNER];
+	struct vd_panels dst = *panels;
+	const u8 *from = src->base;
+	size_t size = src->size;
+
+	for (u32 row = 0; row < rows; row++, from += pitch, dst.base += dst.row_pitch) {
+		s64 ahead = row + PREFETCH_ROWS < rows ? PREFETCH_ROWS * pitch : 0;
+		u32 column = 0;
+
+		for (; column + LANES <= columns; column += LANES) {
+			const u8 *address = from + column * size;
+
+			__builtin_prefetch(address + ahead, 0, 2);
+			if (type == VD_TYPE_BF16_PAIR)
+				__builtin_prefetch(address + partner + ahead, 0, 2);
+			store_floats(panel_column(&dst, column),
+				     read_vector(address, type, partner));
+		}
+		if (column < columns)
+			store_floats(panel_column(&dst, column),
+				     read_lanes(src, from + column * size, (s64)size,
+						columns - column));
+	}
+}
+
+/* Interleaving the two halves, once for each bit of LANES, transposes a square. */
+static __always_inline void transpose(vfloat square[LANES])
+{
+	UNROLL
+	for (int round = 0; round < __builtin_ctz(LANES); round++) {
+		vfloat zipped[LANES];
+
+		UNROLL
+		for (size_t i = 0; i < LANES / 2; i++) {
+			vfloat first = square[i], second = square[i + LANES / 2];
+
+			zipped[2 * i] = __builtin_shufflevector(first, second, ZIP_LOW);
+			zipped[2 * i + 1] = __builtin_shufflevector(first, second, ZIP_HIGH);
+		}
+		UNROLL
+		for (u32 i = 0; i < LANES; i++)
+			square[i] = zipped[i];
+	}
+}
+
+static noinline void load_ragged_square(float *dst, s64 dst_pitch, const struct vd_view *src,
+					const u8 *from, u32 rows, u32 columns)
+{
+	vfloat square[LANES];
+
+	for (u32 i = 0; i < LANES; i++, from += src->stride[VDAVINCI_COLUMN])
+		square[i] = i < columns ? read_lanes(src, from, src->size, rows) : (vfloat){};
+	transpose(square);
+	for (u32 i = 0; i < rows; i++)
+		store_floats(dst + i * dst_pitch, square[i]);
+}
+
+static __always_inline void load_transposed(const struct vd_panels *panels,
+					    const struct vd_view *src, u32 rows, u32 columns,
+					    u32 type)
+{
+	s64 pitch = src->stride[VDAVINCI_COLUMN], partner = src->stride[VD_PARTNER];
+	s64 dst_pitch = panels->row_pitch;
+
+	for (u32 column = 0; column < columns; column += LANES) {
+		s64 ahead = column + 2 * LANES <= columns ? LANES * pitch : 0;
+
+		for (u32 row = 0; row < rows; row += LANES) {
+			const u8 *from = vd_view_at(src, 0, row, column).base;
+			float *dst = panel_column(panels, column) + row * dst_pitch;
+			vfloat square[LANES];
+
+			if (row + LANES > rows || column + LANES > columns) {
+				load_ragged_square(dst, dst_pitch, src, from,
+						   min_t(u32, LANES, rows - row),
+						   min_t(u32, LANES, columns - column));
+				continue;
+			}
+			UNROLL
+			for (u32 i = 0; i < LANES; i++, from += pitch) {
+				__builtin_prefetch(from + ahead, 0, 2);
+				square[i] = read_vector(from, type, partner);
+			}
+			transpose(square);
+			UNROLL
+			for (u32 i = 0; i < LANES; i++, dst += dst_pitch)
+				store_floats(dst, square[i]);
+		}
+	}
+}
+
+static void load_scattered(const struct vd_panels *panels, const struct vd_view *src, u32 rows,
+			   u32 columns)
+{
+	for (u32 row = 0; row < rows; row++) {
+		for (u32 column = 0; column < columns; column += LANES)
+			store_floats(panel_column(panels, column) + row * panels->row_pitch,
+				     read_lanes(src, vd_view_at(src, 0, row, column).base,
+						src->stride[VDAVINCI_COLUMN],
+						min_t(u32, LANES, columns - column)));
+	}
+}
+
+static void load(const struct vd_panels *dst, const struct vd_view *src, u32 rows, u32 columns)
+{
+	if (PACKED_PAIRS && src->type == VD_TYPE_BF16_PAIR && vd_view_is_dense(src))
+		load_dense(dst, src, rows, columns, VD_TYPE_BF16_PAIR);
+	else if (vd_view_is_dense(src))
+		WITH_FLOAT_TYPE(src->type, load_dense, dst, src, rows, columns);
+	else if (vd_view_is_transposed(src) && rows >= LANES / 4)
+		WITH_FLOAT_TYPE(src->type, load_transposed, dst, src, rows, columns);
+	else
+		load_scattered(dst, src, rows, columns);
+}
+
+/* The first @count floats at @address, and zeros. */
+static __always_inline vfloat load_first(const void *address, u32 count)
+{
+	vfloat lanes = {};
+
+	if (count == LANES)
+		return load_floats(address);
+	copy_short(&lanes, address, count * sizeof(float));
+	return lanes;
+}
+
+static __always_inline void store_rows(const struct vd_view *dst, const struct vd_view *src,
+				       u32 rows, u32 columns, u32 type)
+{
+	u32 whole = vd_view_is_dense(dst) ? columns / LANES * LANES : 0;
+	s64 step = dst->stride[VDAVINCI_COLUMN];
+
+	for (u32 row = 0; row < rows; row++) {
+		const float *from = (const float *)vd_view_at(src, 0, row, 0).base;
+		u8 *to = vd_view_at(dst, 0, row, 0).base;
+		u32 column = 0;
+
+		for (; column < whole; column += LANES)
+			write_vector(to + column * step, load_floats(from + column), type);
+		for (; column < columns; column += LANES) {
+			u32 count = min_t(u32, LANES, columns - column);
+
+			write_lanes(dst, to + column * step, load_first(from + column, count),
+				    count);
+		}
+	}
+}
+
+static void store(const struct vd_view *dst, const struct vd_view *src, u32 rows, u32 columns)
+{
+	WITH_FLOAT_TYPE(dst->type, store_rows, dst, src, rows, columns);
+}
+
+#endif

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* The vector types for a level's LANES, and what needs no instruction of that level's own. */
+#ifndef VD_LANES_H
+#define VD_LANES_H
+
+#include "simd.h"
+
+#define VECTOR(type) __attribute__((vector_size(LANES * sizeof(type)))) type
+typedef VECTOR(float) vfloat;
+typedef VECTOR(s32) vint;
+typedef VECTOR(u32) vword;
+typedef VECTOR(u16) vhalf;
+typedef VECTOR(s8) vchar;
+typedef VECTOR(u8) vbyte;
+
+/* Arrays of vectors stay in registers only if the loops over them are unrolled. */
+#define UNROLL _Pragma("GCC unroll 16")
+
+#define READ_AS(type, address)                                        \
+	({                                                            \
+		type read_value;                                      \
+		__builtin_memcpy(&read_value, address, sizeof(type)); \
+		read_value;                                           \
+	})
+
+#define WRITE_AS(type, address, value)                                   \
+	do {                                                             \
+		type written_value = (value);                            \
+		__builtin_memcpy(address, &written_value, sizeof(type)); \
+	} while (0)
+
+#define QUIET_NAN 0x7fc00000
+#define INFINITY_BITS 0x7f800000
+#define MAGNITUDE 0x7fffffff
+
+static __always_inline vfloat load_floats(const void *address)
+{
+	return READ_AS(vfloat, address);
+}
+
+static __always_inline void store_floats(void *address, vfloat value)
+{
+	WRITE_AS(vfloat, address, value);
+}
+
+static __always_inline vint splat_bits(s32 bits)
+{
+	return (vint){} + bits;
+}
+
+static __always_inline vfloat splat(float value)
+{
+	/* Subtracting zero keeps the sign of a zero; adding it would not. */
+	return value - (vfloat){};
+}
+
+static __always_inline vfloat splat_from(const void *address)
+{
+	return (vfloat)splat_bits(READ_AS(s32, address));
+}
+
+static __always_inline vint pick_bits(vint mask, vint chosen, vint other)
+{
+	return (mask & chosen) | (~mask & other);
+}
+
+static __always_inline vfloat pick(vint mask, vfloat chosen, vfloat other)
+{
+	return (vfloat)pick_bits(mask, (vint)chosen, (vint)other);
+}
+
+static __always_inline vint is_nan(vfloat value)
+{
+	return value != value;
+}
+
+/* Which NaN survives an operation depends on the order that a compiler gives its operands. */
+static __always_inline vfloat canonical(vfloat value)
+{
+	return pick(is_nan(value), (vfloat)splat_bits(QUIET_NAN), value);
+}
+
+/* Less than a vector of bytes, without a call, and without masked moves: QEMU's can fault. */
+static __always_inline void copy_short(void *dst, const void *src, u32 bytes)
+{
+	u32 done = 0;
+
+	UNROLL
+	for (u32 shift = 1; shift <= 6; shift++) {
+		u32 piece = sizeof(vfloat) >> shift;
+
+		if (piece && bytes & piece) {
+			__builtin_memcpy((u8 *)dst + done, (const u8 *)src + done, piece);
+			done += piece;
+		}
+	}
+}
+
+#endif

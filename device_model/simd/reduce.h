@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Row reductions. */
+#ifndef VD_REDUCE_H
+#define VD_REDUCE_H
+
+#include "functions.h"
+
+#define PARTIALS (VD_REDUCTION_LANES / LANES)
+
+static __always_inline vfloat combine(vfloat a, vfloat b, u32 kind)
+{
+	if (kind == VDAVINCI_REDUCE_SUM)
+		return a + b;
+	return kind == VDAVINCI_REDUCE_MIN ? minimum(a, b) : maximum(a, b);
+}
+
+/* Combines @count vectors in halves, down to one lane. Every level pairs the same elements. */
+static __always_inline float combine_halves(vfloat *partial, u32 count, u32 kind)
+{
+	float lanes[2 * LANES];
+	vfloat total;
+
+	UNROLL
+	for (int round = __builtin_ctz(count) - 1; round >= 0; round--) {
+		UNROLL
+		for (u32 i = 0; i < 1U << round; i++)
+			partial[i] = combine(partial[i], partial[i + (1U << round)], kind);
+	}
+	total = partial[0];
+	UNROLL
+	for (int round = __builtin_ctz(LANES) - 1; round >= 0; round--) {
+		store_floats(lanes, total);
+		store_floats(lanes + LANES, total);
+		total = combine(total, load_floats(lanes + (1U << round)), kind);
+	}
+	return canonical(total)[0];
+}
+
+static __always_inline void reduce_rows(const struct vd_reduction *job, u32 kind, float neutral)
+{
+	for (u32 row = 0; row < job->rows; row++) {
+		const float *from = (const float *)vd_view_at(job->src, 0, row, 0).base;
+		float ragged[VD_REDUCTION_LANES];
+		vfloat partial[PARTIALS];
+
+		UNROLL
+		for (size_t i = 0; i < PARTIALS; i++)
+			partial[i] = job->resume ? load_floats(job->carry + i * LANES) :
+						   splat(neutral);
+
+		for (u32 column = 0; column < job->columns; column += VD_REDUCTION_LANES) {
+			const float *piece = from + column;
+
+			if (column + VD_REDUCTION_LANES > job->columns) {
+				for (u32 i = 0; i < VD_REDUCTION_LANES; i++)
+					ragged[i] = column + i < job->columns ? piece[i] : neutral;
+				piece = ragged;
+			}
+			UNROLL
+			for (size_t i = 0; i < PARTIALS; i++)
+				partial[i] =
+					combine(partial[i], load_floats(piece + i * LANES), kind);
+		}
+
+		UNROLL
+		for (size_t i = 0; i < PARTIALS; i++)
+			store_floats(job->carry + i * LANES, partial[i]);
+		if (job->totals)
+			job->totals[row] = combine_halves(partial, PARTIALS, kind);
+	}
+}
+
+static void reduce(const struct vd_reduction *job)
+{
+	if (job->kind == VDAVINCI_REDUCE_SUM)
+		reduce_rows(job, VDAVINCI_REDUCE_SUM, 0);
+	else if (job->kind == VDAVINCI_REDUCE_MIN)
+		reduce_rows(job, VDAVINCI_REDUCE_MIN, __builtin_inff());
+	else
+		reduce_rows(job, VDAVINCI_REDUCE_MAX, -__builtin_inff());
+}
+
+#endif

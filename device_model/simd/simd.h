@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The arithmetic of the tile units. Each routine is written once, over a vector type, in the
+ * headers that routines.h gathers. Each level's source file defines that type and includes them.
+ * They may be called only under the FPU guard, with operands that have been checked.
+ */
+#ifndef VD_SIMD_H
+#define VD_SIMD_H
+
+#include "view.h"
+
+/* Bounds over all levels. Scratch rows are padded to VD_MAX_LANES. */
+#define VD_MAX_LANES 16
+#define VD_MAX_PANEL_WIDTH 64
+#define VD_STRIP_ROWS 6
+#define VD_CHAIN_VECTORS 8
+#define VD_REDUCTION_LANES 32
+
+/* Element [r][c] is base[r * row_pitch + c / panel_width * panel_pitch + c % panel_width]. */
+struct vd_panels {
+	float *base;
+	s64 row_pitch;
+	s64 panel_pitch;
+};
+
+struct vd_chain_scratch {
+	float saved[VD_CHAIN_VECTORS * VD_MAX_LANES];
+	float immediate[VDAVINCI_MAX_STEPS][VD_MAX_LANES];
+	float lanes[1 + VDAVINCI_MAX_INPUTS][VD_MAX_LANES]; /* a broadcast, or a row's ragged end */
+};
+
+/* The views are binary32 rows; a source may also have a column stride of zero. */
+struct vd_chain_job {
+	const struct vdavinci_chain *chain;
+	struct vd_chain_scratch *scratch;
+	u32 rows;
+	u32 columns;
+	struct vd_view dst;
+	struct vd_view src;
+	struct vd_view input[VDAVINCI_MAX_INPUTS];
+};
+
+/* A row may come in pieces, each but the last a multiple of VD_REDUCTION_LANES. */
+struct vd_reduction {
+	u32 kind;
+	const struct vd_view *src;
+	u32 rows;
+	u32 columns;
+	float *carry; /* the partial results between pieces */
+	bool resume; /* from @carry */
+	float *totals; /* NULL if the row goes on */
+};
+
+/* out = init + a * b, for at most VD_STRIP_ROWS rows. Columns are rounded up to whole vectors. */
+struct vd_strip {
+	u32 rows;
+	u32 columns;
+	u32 depth; /* in 32-bit words of a row of @a */
+	struct vd_view a;
+	struct vd_panels b;
+	struct vd_view init; /* zero if it has no base */
+	struct vd_view out;
+	/* For prefetching: whether a whole strip follows, and its A if that is worth fetching. */
+	bool more_rows;
+	struct vd_view ahead;
+};
+
+/* sums += a * b. @a and @sums are scratch rows; @b is a float type, in place. */
+struct vd_matvec {
+	struct vd_view a;
+	struct vd_view b;
+	struct vd_view sums;
+	u32 m;
+	u32 n;
+	u32 k;
+};
+
+struct vd_simd {
+	const char *name;
+	u32 features; /* enum vd_cpu_feature that it needs */
+	u32 lanes;
+	u32 panel_width;
+	bool fused;
+	bool packed_pairs; /* multiply_pairs takes two BF16 in a word, not one float each */
+
+	/* To binary32, with zeros up to a whole vector; and back from binary32 rows. */
+	void (*load)(const struct vd_panels *dst, const struct vd_view *src, u32 rows, u32 columns);
+	void (*store)(const struct vd_view *dst, const struct vd_view *src, u32 rows, u32 columns);
+
+	void (*chain)(const struct vd_chain_job *job);
+	void (*reduce)(const struct vd_reduction *job);
+
+	void (*multiply)(const struct vd_strip *strip);
+	void (*multiply_pairs)(const struct vd_strip *strip);
+	/* Turns exact float @sums into I32, in place, and adds @init if that is present. */
+	void (*add_integers)(const struct vd_view *sums, const struct vd_view *init, u32 rows,
+			     u32 columns);
+	void (*add_rows)(const struct vd_matvec *job); /* the rows of b are contiguous */
+	void (*add_dots)(const struct vd_matvec *job); /* its columns are */
+};
+
+extern const struct vd_simd vd_simd_baseline, vd_simd_avx2, vd_simd_avx512, vd_simd_avx512_bf16;
+
+/* For a message that refuses another name. */
+extern const char vd_simd_names[];
+
+/* The named level, or the best one for NULL. NULL if this CPU cannot run it. */
+const struct vd_simd *vd_simd_find(const char *name);
+
+static inline struct vd_panels vd_simd_plain_rows(const struct vd_simd *simd,
+						  const struct vd_view *rows)
+{
+	return (struct vd_panels){ (float *)rows->base, rows->stride[VDAVINCI_ROW] / 4,
+				   simd->panel_width };
+}
+
+static inline void vd_simd_load_rows(const struct vd_simd *simd, const struct vd_view *dst,
+				     const struct vd_view *src, u32 rows, u32 columns)
+{
+	struct vd_panels panels = vd_simd_plain_rows(simd, dst);
+
+	simd->load(&panels, src, rows, columns);
+}
+
+#endif

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef VD_VIEW_H
+#define VD_VIEW_H
+
+#include "../host.h"
+#include "uapi/vdavinci_isa.h"
+
+/* Ways of reading an operand that only the cube unit asks for. */
+enum {
+	VD_TYPE_F32_VIA_F16 = 64,
+	VD_TYPE_BF16_PAIR, /* the bits of a BF16, and above them those of its partner */
+	VD_TYPE_BF16_ALONE, /* the same, with a zero partner */
+};
+
+/* The SIMD routines see one plane, so that stride is free to say where a partner is. */
+#define VD_PARTNER VDAVINCI_PLANE
+
+/* An operand that has been checked: host memory, with strides in bytes. */
+struct vd_view {
+	u8 *base;
+	s64 stride[VDAVINCI_AXES];
+	u32 type;
+	u32 size; /* of an element */
+};
+
+static __always_inline struct vd_view vd_view_at(const struct vd_view *view, u32 plane, u32 row,
+						 u32 column)
+{
+	struct vd_view part = *view;
+
+	/* As an integer, because an absent view has no base. */
+	part.base =
+		(u8 *)((unsigned long)part.base + plane * view->stride[VDAVINCI_PLANE] +
+		       row * view->stride[VDAVINCI_ROW] + column * view->stride[VDAVINCI_COLUMN]);
+	return part;
+}
+
+static inline struct vd_view vd_float_view(float *base, u32 pitch)
+{
+	return (struct vd_view){
+		.base = (u8 *)base,
+		.stride = { 0, (s64)pitch * (s64)sizeof(float), sizeof(float) },
+		.type = VDAVINCI_TYPE_F32,
+		.size = sizeof(float),
+	};
+}
+
+static inline bool vd_view_is_dense(const struct vd_view *view)
+{
+	return view->stride[VDAVINCI_COLUMN] == view->size;
+}
+
+static inline bool vd_view_is_transposed(const struct vd_view *view)
+{
+	return view->stride[VDAVINCI_ROW] == view->size && !vd_view_is_dense(view) &&
+	       view->stride[VDAVINCI_COLUMN];
+}
+
+static inline bool vd_view_is_float_rows(const struct vd_view *view)
+{
+	return view->type == VDAVINCI_TYPE_F32 && vd_view_is_dense(view);
+}
+
+#endif

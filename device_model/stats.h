@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * Counters. Each has one writer at a time and is read without a lock. They hold no pointers,
+ * because the embedded backend keeps them in a file that other processes read.
+ */
+#ifndef VD_STATS_H
+#define VD_STATS_H
+
+#include "host.h"
+#include "uapi/vdavinci_accel.h"
+
+/* One cache line. Load is kept by period, so that a reading needs neither a timer nor a wait. */
+struct vd_worker_stats {
+	struct vdavinci_counters total;
+	u64 period;
+	u64 busy_ns;
+	u64 previous_busy_ns;
+};
+
+struct vd_client_stats {
+	struct vd_worker_stats worker[VDAVINCI_MAX_WORKERS];
+	atomic64_t memory_used;
+	u32 workers;
+	u32 streams;
+};
+
+void vd_stats_add(struct vd_worker_stats *stats, const struct vdavinci_counters *work, u64 now);
+
+/* Bytes that clients may still take from the host. */
+u64 vd_stats_host_room(void);
+
+/* Fills the "out" fields of @usage, and the caller's process array if it has one. */
+int vd_stats_collect(struct vd_device *device, struct vdavinci_device_usage *usage);
+int vd_device_usage(struct vd_client *client, struct vdavinci_device_usage *usage);
+
+#endif

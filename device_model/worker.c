@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The threads that drive a client's cores: its own workers, and callers that stand in for one. */
+#include "worker.h"
+
+#include "client.h"
+#include "core/core.h"
+
+/* While a task runs elsewhere, its successor is worth a longer spin: a wake-up costs tens of us. */
+#define BUSY_SPIN_NS (500 * NSEC_PER_USEC)
+/* With every worker awake, a waiter's spinning takes a CPU from one. */
+#define BYSTANDER_SPIN_NS (5 * NSEC_PER_USEC)
+
+static void begin_shift(struct vd_worker *worker)
+{
+	worker->now = ktime_get_ns();
+	worker->idle_at = worker->now;
+	worker->worked_at = worker->now;
+}
+
+static bool idle_too_long(const struct vd_worker *worker, u64 limit_when_quiet)
+{
+	bool running = vd_scheduler_tasks_running(&worker->client->scheduler);
+
+	return worker->now - worker->worked_at >= (running ? BUSY_SPIN_NS : limit_when_quiet);
+}
+
+static bool should_sleep(const struct vd_worker *worker)
+{
+	const struct vd_scheduler *scheduler = &worker->client->scheduler;
+
+	/* The last worker leaves its CPU to the thread that will launch and wait next. */
+	if (worker == &scheduler->workers[scheduler->worker_count - 1])
+		return idle_too_long(worker, 0);
+	/* The first stays while tasks keep coming, whoever runs them, and so spares the doorbell.
+	 */
+	if (worker == scheduler->workers && READ_ONCE(scheduler->polled))
+		return false;
+	return idle_too_long(worker, VD_IDLE_SPIN_NS);
+}
+
+static bool end_shift(struct vd_worker *worker)
+{
+	vd_core_drop_bindings(worker->core);
+	return vd_scheduler_leave(&worker->client->scheduler, worker);
+}
+
+static void work_shift(struct vd_worker *worker)
+{
+	begin_shift(worker);
+	for (;; cond_resched()) {
+		if (vd_worker_step(worker))
+			continue;
+		if (should_sleep(worker) && end_shift(worker))
+			return;
+		cpu_relax();
+	}
+}
+
+static void worker_thread(void *argument)
+{
+	struct vd_worker *worker = argument;
+
+	for (;;) {
+		wait_event_idle(worker->wakeup,
+				smp_load_acquire(&worker->state) == VD_WORKER_AWAKE ||
+					READ_ONCE(worker->stopping));
+		if (READ_ONCE(worker->stopping))
+			return;
+		work_shift(worker);
+	}
+}
+
+void vd_worker_stand_in(struct vd_stream *stream, u64 position, u64 deadline_ns)
+{
+	struct vd_worker *worker;
+
+	if (vd_stream_settled(stream, position))
+		return;
+
+	worker = vd_scheduler_borrow(&stream->client->scheduler);
+	if (!worker) {
+		u64 end = min_t(u64, deadline_ns, ktime_get_ns() + BYSTANDER_SPIN_NS);
+
+		while (!vd_stream_settled(stream, position) && ktime_get_ns() < end)
+			cpu_relax();
+		return;
+	}
+
+	begin_shift(worker);
+	while (!vd_stream_settled(stream, position) && worker->now < deadline_ns &&
+	       !signal_pending(current)) {
+		if (!vd_worker_step(worker)) {
+			if (idle_too_long(worker, VD_IDLE_SPIN_NS))
+				break;
+			cpu_relax();
+		}
+		cond_resched();
+	}
+	/* The core keeps a block that is half run, and its own thread carries on with it. */
+	if (!end_shift(worker))
+		wake_up_all(&worker->wakeup);
+}
+
+void vd_workers_drain(struct vd_client *client)
+{
+	u64 generation = READ_ONCE(client->space.generation);
+	struct vd_worker *workers;
+	u32 count;
+
+	mutex_lock(&client->lock);
+	workers = client->scheduler.workers;
+	count = client->scheduler.worker_count;
+	mutex_unlock(&client->lock);
+
+	for (u32 i = 0; i < count; i++) {
+		while (vd_core_holds_older(workers[i].core, generation) &&
+		       !fatal_signal_pending(current))
+			usleep_range(20, 100);
+	}
+}
+
+void vd_workers_stop(struct vd_client *client)
+{
+	struct vd_scheduler *scheduler = &client->scheduler;
+
+	for (u32 i = 0; i < scheduler->worker_count; i++) {
+		WRITE_ONCE(scheduler->workers[i].stopping, true);
+		wake_up_all(&scheduler->workers[i].wakeup);
+	}
+	for (u32 i = 0; i < scheduler->worker_count; i++) {
+		struct vd_worker *worker = &scheduler->workers[i];
+
+		if (worker->thread)
+			vd_host_thread_join(worker->thread);
+		if (worker->core)
+			vd_core_destroy(worker->core);
+	}
+
+	kvfree(scheduler->blocked.streams);
+	kvfree(scheduler->active.streams);
+	kvfree(scheduler->workers);
+	vd_scheduler_init(scheduler);
+}
+
+static bool start_worker(struct vd_client *client, u32 index)
+{
+	struct vd_worker *worker = &client->scheduler.workers[index];
+
+	worker->client = client;
+	worker->stats = &client->stats->worker[index];
+	worker->block = VD_NO_BLOCK;
+	init_waitqueue_head(&worker->wakeup);
+	client->scheduler.worker_count++;
+
+	worker->core = vd_core_create(client);
+	if (worker->core)
+		worker->thread = vd_host_thread_start(worker_thread, worker, index);
+	return worker->thread;
+}
+
+int vd_workers_start(struct vd_client *client)
+{
+	u32 max_streams = client->device->config->chip->max_streams;
+	struct vd_scheduler *scheduler = &client->scheduler;
+	u32 count = client->stats->workers;
+	bool ok;
+
+	if (scheduler->workers)
+		return 0;
+
+	scheduler->workers = kvcalloc(count, sizeof(*scheduler->workers), VD_GFP);
+	scheduler->active.streams = kvcalloc(max_streams, sizeof(struct vd_stream *), VD_GFP);
+	scheduler->blocked.streams = kvcalloc(max_streams, sizeof(struct vd_stream *), VD_GFP);
+	ok = scheduler->workers && scheduler->active.streams && scheduler->blocked.streams;
+	for (u32 i = 0; ok && i < count; i++)
+		ok = start_worker(client, i);
+	if (ok)
+		return 0;
+
+	vd_workers_stop(client);
+	return -ENOMEM;
+}

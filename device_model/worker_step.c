@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* What a worker does with a stream: starts its tasks, and runs their blocks a slice at a time. */
+#include "client.h"
+#include "core/core.h"
+#include "task.h"
+
+/* A worker that has been busy this long no longer expects a waiting thread to come and help. */
+#define STAND_IN_GRACE_NS (20 * NSEC_PER_USEC)
+/* A slice that seems longer was stopped, as by a debugger, and that is not run time. */
+#define MAX_SLICE_NS (250 * NSEC_PER_MSEC)
+
+static void start_task(struct vd_worker *worker)
+{
+	struct vd_scheduler *scheduler = &worker->client->scheduler;
+	struct vd_stream *stream = worker->stream;
+	enum vd_stream_state next = VD_STREAM_POLLED;
+
+	switch (vd_task_start(stream)) {
+	case VD_TASK_LAUNCHED:
+		worker->block = 0;
+		if (stream->task.launch.blocks > 1)
+			vd_scheduler_offer(scheduler, stream);
+		return;
+	case VD_TASK_FINISHED:
+		vd_task_retire(stream);
+		break;
+	case VD_TASK_WAITING:
+		next = VD_STREAM_BLOCKED;
+		break;
+	case VD_TASK_CORRUPT:
+		next = VD_STREAM_STOPPED;
+		break;
+	case VD_TASK_ABSENT:
+		break;
+	}
+	vd_scheduler_release(scheduler, worker, next);
+}
+
+static void end_block(struct vd_worker *worker)
+{
+	struct vd_scheduler *scheduler = &worker->client->scheduler;
+	struct vd_stream *stream = worker->stream;
+
+	worker->block_started = false;
+	worker->block = VD_NO_BLOCK;
+	if (stream->task.launch.blocks > 1 && !vd_scheduler_end_block(scheduler, worker))
+		return;
+	vd_task_retire(stream);
+	vd_scheduler_release(scheduler, worker, VD_STREAM_POLLED);
+}
+
+static void fail_block(struct vd_worker *worker)
+{
+	struct vd_stream *stream = worker->stream;
+	struct vdavinci_fault fault = vd_core_fault(worker->core);
+
+	fault.program = stream->task.launch.program;
+	fault.entry = stream->task.launch.entry;
+	fault.block = worker->block;
+	if (vd_scheduler_abandon(&worker->client->scheduler, stream))
+		vd_report_fault(stream, &fault);
+	end_block(worker);
+}
+
+static enum vd_stop run_timed_slice(struct vd_worker *worker)
+{
+	struct vd_core *core = worker->core;
+	u64 start = worker->now;
+	enum vd_stop stop = vd_core_run_slice(core);
+
+	worker->now = ktime_get_ns();
+	core->work.busy_ns = min_t(u64, worker->now - start, MAX_SLICE_NS);
+	worker->block_ns += core->work.busy_ns;
+	vd_stats_add(worker->stats, &core->work, worker->now);
+	return stop;
+}
+
+static void run_block(struct vd_worker *worker)
+{
+	struct vd_stream *stream = worker->stream;
+	const struct vdavinci_launch *launch = &stream->task.launch;
+	u64 timeout_ms = launch->timeout_ms ?: VDAVINCI_DEFAULT_TIMEOUT_MS;
+	struct vd_core *core = worker->core;
+	enum vd_stop stop;
+
+	if (READ_ONCE(stream->abandoned)) {
+		end_block(worker);
+		return;
+	}
+	if (!worker->block_started) {
+		vd_core_start_block(core, stream->program, launch, stream->args, worker->block);
+		worker->block_started = true;
+		worker->block_ns = 0;
+	}
+
+	stop = run_timed_slice(worker);
+	if (stop == VD_STOP_LOG)
+		vd_report_log(stream, core->log_record, core->log_size);
+
+	if (stop == VD_STOP_DONE) {
+		end_block(worker);
+	} else if (stop == VD_STOP_FAULT) {
+		fail_block(worker);
+	} else if (worker->block_ns > timeout_ms * NSEC_PER_MSEC) {
+		vd_core_raise(core, VDAVINCI_FAULT_TIMEOUT, timeout_ms);
+		fail_block(worker);
+	}
+}
+
+bool vd_worker_step(struct vd_worker *worker)
+{
+	struct vd_scheduler *scheduler = &worker->client->scheduler;
+
+	worker->now = ktime_get_ns();
+	if (!worker->stream && !vd_scheduler_take(scheduler, worker)) {
+		vd_core_drop_stale(worker->core);
+		worker->idle_at = worker->now;
+		return false;
+	}
+
+	if (worker->now - worker->idle_at > STAND_IN_GRACE_NS)
+		vd_scheduler_call_for_help(scheduler);
+	if (worker->block == VD_NO_BLOCK)
+		start_task(worker);
+	if (worker->stream && worker->block != VD_NO_BLOCK)
+		run_block(worker);
+	worker->worked_at = worker->now;
+	return true;
+}
