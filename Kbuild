@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+obj-m := vdavinci.o
+
+glue := module node file gem host
+model := buffer chip client device layout program report request scheduler space \
+	 space_transfer stats stream task worker worker_step \
+	 core/core core/cube core/decode core/matmul core/matvec core/tile core/transfer \
+	 core/vector simd/select
+simd := simd/baseline simd/avx2
+# These may use SIMD registers anywhere, so they hold only code that runs under the FPU guard.
+floating := core/scalar $(simd)
+
+vdavinci-y := $(glue:%=driver/%.o) $(patsubst %,device_model/%.o,$(model) $(floating))
+ccflags-y := -I$(src)
+
+# No contraction: an FMA is always explicit, so that every compiler gives the same bits.
+$(foreach file,$(floating),$(eval CFLAGS_device_model/$(file).o += \
+	-mhard-float -msse -msse2 -ffp-contract=off -fno-math-errno))
+# immintrin.h comes with the compiler, and the macro keeps it from including the C library.
+CFLAGS_device_model/simd/avx2.o += -mavx2 -mfma -mf16c -D_MM_MALLOC_H_INCLUDED \
+	-isystem $(shell $(CC) -print-file-name=include)
+
+# sparse has no vector types.
+$(simd:%=$(obj)/device_model/%.o): override CHECK := true
