@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# The commands. Each folder's rules.mk says how its part is built.
+
+# address,undefined or thread; each gets a build folder of its own.
+SANITIZE ?=
+comma := ,
+BUILD ?= build$(if $(SANITIZE),/sanitize-$(subst $(comma),-,$(SANITIZE)))
+KERNELS := 6.1 6.12
+
+ASCEND := $(BUILD)/Ascend
+TOOLKIT := $(ASCEND)/ascend-toolkit/latest
+OBJ := $(BUILD)/obj
+
+ifeq ($(origin CC),default)
+CC := gcc
+endif
+ifeq ($(shell [ "$$($(CC) -dumpversion | cut -d. -f1)" -ge 16 ] 2>/dev/null && echo yes),)
+$(error vdavinci needs GCC 16 or later, and $(CC) is not. Name one with CC=)
+endif
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla -Wno-unused-parameter \
+	    -Wno-missing-field-initializers
+# No contraction: an FMA is always explicit, so that every compiler gives the same bits.
+LANGUAGE := -std=gnu23 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno
+INCLUDES := -I. -Ilibruntime/include --embed-dir=$(OBJ)
+SANITIZER := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -Wno-tsan)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(SANITIZER) -fPIC -fvisibility=hidden \
+	  $(CPPFLAGS) $(CFLAGS) $(FLAGS)
+LINK = $(CC) $(SANITIZER) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
+objects = $(patsubst %.c,$(OBJ)/%.o,$(1))
+
+# Only a parent make shares its jobs; a sub-make that named a number would leave them.
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+# make V=1 shows whole commands.
+Q := $(if $(V),,@)
+step = @mkdir -p $(@D) $(if $(V),,&& printf '  %-7s %s\n' $(1) $@)
+
+.PHONY: all demo check bench lint format module clean
+all:
+
+include libruntime/rules.mk
+include tools/rules.mk
+include examples/rules.mk
+include selftests/rules.mk
+
+$(OBJ)/%.o: %.c
+	$(call step,CC)
+	$(Q)$(COMPILE) -MMD -MP -c $< -o $@
+
+-include $(shell find $(OBJ) -name '*.d' 2>/dev/null)
+
+# Set-up comes first, in a make of its own: the build needs what it installs.
+demo:
+	@tools/setup/install build
+	@$(MAKE) all examples
+	@. $(ASCEND)/ascend-toolkit/set_env.sh && $(BUILD)/examples/demo
+demo: SHELL := bash
+
+check:
+	@tools/setup/install build test
+	@$(MAKE) all examples selftests module
+	@$(MAKE) SANITIZE=address,undefined selftests
+	@$(MAKE) SANITIZE=thread selftests
+	@selftests/run_everywhere $(BUILD) $(KERNELS)
+
+bench:
+	@tools/setup/install build test
+	@$(MAKE) all benchmarks module
+	@tools/bench/run $(BUILD)
+
+lint:
+	@tools/setup/install build test lint
+	@$(MAKE) tidy sparse style
+
+module: $(KERNELS:%=module-%)
+module-%:
+	+@tools/vm/build-module $*
+
+clean:
+	rm -rf build

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Puts a device's fault into words. */
+#include "fault.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "binary.h"
+#include "memory.h"
+#include "uapi/vdavinci_isa.h"
+
+#define CHECK_ADDRESSES \
+	"Check the kernel's addresses and sizes, and synchronise before freeing its memory."
+#define READ_THE_ISA "See the limits and rules in vdavinci/vdavinci_isa.h."
+#define RING_WRITTEN "Look for a stray write by the program into the stream's ring."
+
+/* How a kind's text goes on. */
+enum detail { NOTHING, ACCESS, ADDRESS, HEXADECIMAL, DECIMAL };
+
+static const struct {
+	const char *text;
+	enum detail detail;
+	const char *solution;
+} kinds[] = {
+	[VDAVINCI_FAULT_RING] = { "a corrupt ring", NOTHING, RING_WRITTEN },
+	[VDAVINCI_FAULT_TASK] = { "an invalid task", NOTHING, RING_WRITTEN },
+	[VDAVINCI_FAULT_PROGRAM] = { "a binary that was unloaded before its launch ran", NOTHING,
+				     "Synchronise before aclrtBinaryUnLoad()." },
+	[VDAVINCI_FAULT_UNMAPPED] = { "an invalid", ACCESS, CHECK_ADDRESSES },
+	[VDAVINCI_FAULT_BOUNDS] = { "an out-of-bounds", ACCESS, CHECK_ADDRESSES },
+	[VDAVINCI_FAULT_READ_ONLY] = { "a forbidden", ACCESS, "Do not write to read-only memory." },
+	[VDAVINCI_FAULT_ALIGNMENT] = { "a misaligned", ACCESS,
+				       "Align a tile's address to the size of its elements." },
+	[VDAVINCI_FAULT_INSTRUCTION] = { "the illegal instruction", HEXADECIMAL,
+					 "Look for a trap, undefined behaviour or inline assembly." },
+	[VDAVINCI_FAULT_JUMP] = { "a jump to no code, at address", ADDRESS,
+				  "Look for a bad function pointer, or an overwritten stack." },
+	[VDAVINCI_FAULT_TRAP] = { "a trap or a failed assertion", NOTHING,
+				  "See that line, and what the kernel printed." },
+	[VDAVINCI_FAULT_DESCRIPTOR] = { "an invalid field in a tile descriptor, at offset", DECIMAL,
+					READ_THE_ISA },
+	[VDAVINCI_FAULT_TILE_SIZE] = { "a tile too large for one instruction", NOTHING,
+				       READ_THE_ISA },
+	[VDAVINCI_FAULT_INDEX] = { "an index outside its table:", DECIMAL, "Check the indices." },
+	[VDAVINCI_FAULT_TIMEOUT] = { "a timeout; the limit, in ms, is", DECIMAL,
+				     "Look for an endless loop, or call aclrtSetOpExecuteTimeOut()." },
+};
+
+static void describe_address(const struct device *device, uint64_t address, char *text, size_t size)
+{
+	const char *window;
+
+	if (address < VDAVINCI_CODE_BASE) {
+		memory_describe(address, device, text, size);
+		return;
+	}
+	if (address < VDAVINCI_CONST_BASE)
+		window = "in the kernel's code";
+	else if (address <= VDAVINCI_CONST_BASE + VDAVINCI_MAX_CONST_SIZE)
+		window = "in or near the kernel's constants";
+	else if (address < VDAVINCI_STATIC_BASE)
+		window = "on the stack or, after an overflow, below it";
+	else
+		window = "in or past the static variables, at the end of local memory";
+	snprintf(text, size, "%s", window);
+}
+
+static void describe_cause(FILE *out, const struct device *device,
+			   const struct vdavinci_fault *fault)
+{
+	char where[512];
+
+	fputs(kinds[fault->kind].text, out);
+	switch (kinds[fault->kind].detail) {
+	case ACCESS:
+		describe_address(device, fault->address, where, sizeof(where));
+		fprintf(out, " %s of %llu bytes at address %#llx, which is %s",
+			fault->flags & VDAVINCI_FAULT_WRITE ? "write" : "read", fault->size,
+			fault->address, where);
+		break;
+	case ADDRESS:
+		fprintf(out, " %#llx", fault->address);
+		break;
+	case HEXADECIMAL:
+		fprintf(out, " 0x%08llx", fault->value);
+		break;
+	case DECIMAL:
+		fprintf(out, " %lld", (long long)fault->value);
+		break;
+	case NOTHING:
+		break;
+	}
+}
+
+static const char *kernel_name(const struct binary *binary, uint32_t entry)
+{
+	for (size_t i = 0; binary && i < binary->image.kernel_count; i++) {
+		if (binary->image.kernels[i].entry == entry)
+			return binary->image.kernels[i].name;
+	}
+	return nullptr;
+}
+
+static void describe_place(FILE *out, const struct binary *binary, const char *kernel,
+			   const struct vdavinci_fault *fault)
+{
+	char line[512];
+
+	if (kernel)
+		fprintf(out, "kernel %.256s", kernel);
+	else
+		fputs("a task", out);
+	if (!fault->pc)
+		return;
+	fprintf(out, ", block %u, at ", fault->block);
+
+	/* The device library has no line tables, so that a fault in it names its caller. */
+	if (binary && (image_source_line(&binary->image, fault->pc, line, sizeof(line)) ||
+		       image_source_line(&binary->image, fault->return_address - sizeof(uint32_t),
+					 line, sizeof(line))))
+		fprintf(out, "%s (pc %#llx),", line, fault->pc);
+	else
+		fprintf(out, "pc %#llx,", fault->pc);
+}
+
+static aclError card_code(const struct binary *binary, const char *kernel, uint32_t kind)
+{
+	bool cube = !binary || binary->cube;
+
+	/* A card does queued copies and fills with its DMA engine. */
+	if (kernel && !strncmp(kernel, "aclrtMem", strlen("aclrtMem")))
+		return ACL_ERROR_RT_SYS_DMA;
+	switch (kind) {
+	case VDAVINCI_FAULT_RING:
+	case VDAVINCI_FAULT_TASK:
+		return ACL_ERROR_RT_TS_ERROR;
+	case VDAVINCI_FAULT_TIMEOUT:
+		return cube ? ACL_ERROR_RT_AICORE_TIMEOUT : ACL_ERROR_RT_VECTOR_CORE_TIMEOUT;
+	case VDAVINCI_FAULT_TRAP:
+		return cube ? ACL_ERROR_RT_AICORE_TRAP_EXCEPTION :
+			      ACL_ERROR_RT_VECTOR_CORE_TRAP_EXCEPTION;
+	default:
+		return cube ? ACL_ERROR_RT_AICORE_EXCEPTION : ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
+	}
+}
+
+static aclError explain(const struct device *device, const struct vdavinci_stream_fault *taken)
+{
+	const struct vdavinci_fault *fault = &taken->fault;
+	HELD struct binary *binary = binary_of_program(device, fault->program);
+	const char *kernel = kernel_name(binary, fault->entry);
+	char text[1024] = "";
+	FILE *out = fmemopen(text, sizeof(text) - 1, "w");
+
+	if (out) {
+		describe_place(out, binary, kernel, fault);
+		fprintf(out, " failed on device %u with ", device->id);
+		describe_cause(out, device, fault);
+		if (taken->count > 1)
+			fprintf(out, ". %u later tasks failed too", taken->count - 1);
+		fclose(out);
+	}
+	return FAIL(card_code(binary, kernel, fault->kind), kinds[fault->kind].solution, "%s",
+		    text);
+}
+
+aclError fault_report(struct stream *stream)
+{
+	struct vdavinci_stream_fault taken;
+
+	if (!(ring_reports(&stream->ring) & VDAVINCI_REPORT_FAULT))
+		return ACL_SUCCESS;
+
+	/* Another thread may have taken it, or destroyed the stream. */
+	taken = (struct vdavinci_stream_fault){ .stream = stream->ring.id };
+	if (REQUEST(stream->ring.connection, STREAM_FAULT, &taken) || !taken.count)
+		return ACL_SUCCESS;
+	if (!taken.fault.kind || taken.fault.kind >= countof(kinds))
+		return FAIL(ACL_ERROR_RT_AICORE_EXCEPTION,
+			    "Use the library that came with the module.",
+			    "a task failed with fault %u, which this library does not know",
+			    taken.fault.kind);
+	return explain(stream->context->device, &taken);
+}

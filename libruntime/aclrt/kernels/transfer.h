@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* The arguments of the kernels behind queued copies and fills. */
+#ifndef KERNELS_TRANSFER_H
+#define KERNELS_TRANSFER_H
+
+#include <stdint.h>
+
+struct transfer_args {
+	uint64_t dst;
+	uint64_t src; /* for a fill, the byte */
+	uint64_t size;
+	uint64_t block_size; /* a multiple of 8 */
+};
+
+#endif

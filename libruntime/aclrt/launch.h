@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef LAUNCH_H
+#define LAUNCH_H
+
+#include "stream.h"
+
+struct launch {
+	aclrtFuncHandle function;
+	uint32_t blocks;
+	const void *args;
+	size_t args_size;
+	bool args_on_device;
+	const aclrtLaunchKernelCfg *config; /* may be NULL */
+};
+
+aclError launch(struct stream *stream, const struct launch *request);
+
+#endif

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "ring.h"
+
+#include <string.h>
+
+#include "libruntime/common/util.h"
+
+#define RING_SIZE ((size_t)1 << 17)
+
+static const struct vdavinci_status *status_of(const struct ring *ring)
+{
+	return ring->status.memory;
+}
+
+int ring_init(struct ring *ring, struct connection *connection)
+{
+	struct vdavinci_stream_create create = { .ring_size = RING_SIZE };
+	int err;
+
+	*ring = (struct ring){ .connection = connection };
+	err = host_buffer_create(connection, sizeof(struct vdavinci_ring) + RING_SIZE, 0,
+				 &ring->tasks);
+	if (!err)
+		err = host_buffer_create(connection, sizeof(struct vdavinci_status),
+					 VDAVINCI_BUFFER_READ_ONLY, &ring->status);
+	if (err)
+		return err;
+
+	create.ring_handle = ring->tasks.handle;
+	create.status_handle = ring->status.handle;
+	err = REQUEST(connection, STREAM_CREATE, &create);
+	ring->id = create.stream;
+	return err;
+}
+
+void ring_stop(struct ring *ring)
+{
+	REQUEST(ring->connection, STREAM_DESTROY, &(struct vdavinci_release){ ring->id });
+}
+
+void ring_fini(struct ring *ring)
+{
+	host_buffer_destroy(ring->connection, &ring->status);
+	host_buffer_destroy(ring->connection, &ring->tasks);
+}
+
+static uint64_t completed(const struct ring *ring)
+{
+	return __atomic_load_n(&status_of(ring)->completed, __ATOMIC_ACQUIRE);
+}
+
+int ring_wait(struct ring *ring, uint64_t position, uint64_t deadline_ns)
+{
+	struct vdavinci_stream_wait wait = { ring->id, 0, position, deadline_ns };
+
+	/* No spinning here: the request puts this thread to work instead. */
+	return completed(ring) >= position ? 0 : REQUEST(ring->connection, STREAM_WAIT, &wait);
+}
+
+static void write_at(struct ring *ring, uint64_t position, const void *bytes, size_t size)
+{
+	char *area = (char *)ring->tasks.memory + sizeof(struct vdavinci_ring);
+	size_t offset = position % RING_SIZE, first = min(size, RING_SIZE - offset);
+
+	memcpy(area + offset, bytes, first);
+	if (first < size)
+		memcpy(area, (const char *)bytes + first, size - first);
+}
+
+static int make_room(struct ring *ring, uint64_t end)
+{
+	int err;
+
+	if (end - ring->known_completed <= RING_SIZE)
+		return 0;
+	/* Each wait makes room for many tasks. */
+	err = end - completed(ring) <= RING_SIZE ?
+		      0 :
+		      ring_wait(ring, end - RING_SIZE + RING_SIZE / 4, VDAVINCI_NO_DEADLINE);
+	ring->known_completed = completed(ring);
+	return err;
+}
+
+int ring_submit(struct ring *ring, const struct vdavinci_task *task, const void *extra,
+		size_t extra_size)
+{
+	uint64_t start = atomic_load_explicit(&ring->tail, memory_order_relaxed);
+	uint64_t end = start + task->size;
+	struct vdavinci_ring *shared = ring->tasks.memory;
+	int err = make_room(ring, end);
+
+	if (err)
+		return err;
+	write_at(ring, start, task, VDAVINCI_TASK_ALIGN);
+	if (extra_size)
+		write_at(ring, start + VDAVINCI_TASK_ALIGN, extra, extra_size);
+	atomic_store_explicit(&ring->tail, end, memory_order_relaxed);
+
+	/* The pair is the protocol's full barrier. */
+	__atomic_store_n(&shared->tail, end, __ATOMIC_SEQ_CST);
+	if (!__atomic_load_n(&status_of(ring)->need_wakeup, __ATOMIC_SEQ_CST))
+		return 0;
+	return REQUEST(ring->connection, STREAM_DOORBELL,
+		       &(struct vdavinci_stream_doorbell){ ring->id });
+}
+
+uint32_t ring_reports(const struct ring *ring)
+{
+	return __atomic_load_n(&status_of(ring)->reports, __ATOMIC_RELAXED);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* The producer's side of uapi/vdavinci_ring.h. Functions return 0 or a negative errno. */
+#ifndef RING_H
+#define RING_H
+
+#include <stdatomic.h>
+
+#include "libruntime/backend/backend.h"
+#include "uapi/vdavinci_ring.h"
+
+struct ring {
+	struct connection *connection;
+	uint32_t id;
+	struct host_buffer tasks;
+	struct host_buffer status;
+	uint64_t known_completed; /* spares reading a cache line that the device writes */
+	atomic_uint_least64_t tail;
+};
+
+int ring_init(struct ring *ring, struct connection *connection);
+/* Abandons the work. The mappings stay, for threads that are still in a call. */
+void ring_stop(struct ring *ring);
+void ring_fini(struct ring *ring);
+
+/* One thread at a time. Waits while the ring is full. @extra follows the task's first 64 bytes. */
+int ring_submit(struct ring *ring, const struct vdavinci_task *task, const void *extra,
+		size_t extra_size);
+int ring_wait(struct ring *ring, uint64_t position, uint64_t deadline_ns);
+/* VDAVINCI_REPORT_* */
+uint32_t ring_reports(const struct ring *ring);
+
+#endif

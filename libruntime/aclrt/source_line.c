@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* From a kernel's address to its source line. */
+#include <elfutils/libdw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "image.h"
+
+/* An instruction that the compiler merged from several lines has none; its neighbour does. */
+#define LOOK_BACK 16
+
+static bool find_in_unit(Dwarf_Die *unit, uint64_t pc, char *text, size_t size)
+{
+	for (uint64_t back = 0; back < LOOK_BACK; back++) {
+		Dwarf_Line *row = dwarf_getsrc_die(unit, pc - back * sizeof(uint32_t));
+		const char *file = row ? dwarf_linesrc(row, nullptr, nullptr) : nullptr;
+		int line;
+
+		if (file && !dwarf_lineno(row, &line) && line) {
+			snprintf(text, size, "%s:%d", file, line);
+			return true;
+		}
+	}
+	return false;
+}
+
+bool image_source_line(const struct image *image, uint64_t pc, char *text, size_t size)
+{
+	/* libelf may write to what it reads, and other threads are reading the image. */
+	char *copy = malloc(image->size);
+	Elf *elf = copy ? elf_memory(memcpy(copy, image->bytes, image->size), image->size) :
+			  nullptr;
+	Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, nullptr) : nullptr;
+	Dwarf_CU *cursor = nullptr;
+	bool found = false;
+	Dwarf_Die unit;
+
+	while (dwarf && !found &&
+	       !dwarf_get_units(dwarf, cursor, &cursor, nullptr, nullptr, &unit, nullptr))
+		found = dwarf_haspc(&unit, pc) == 1 && find_in_unit(&unit, pc, text, size);
+
+	dwarf_end(dwarf);
+	elf_end(elf);
+	free(copy);
+	return found;
+}

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The device model inside the process: no module, no root, and requests by function call. */
+#include "embedded.h"
+
+#include <ctype.h>
+
+static struct vd_config config;
+static struct vd_device devices[VDAVINCI_MAX_DEVICES];
+
+static struct embedded_connection *from_base(struct connection *connection)
+{
+	return container_of(connection, struct embedded_connection, base);
+}
+
+static int embedded_probe(uint32_t *count, struct backend_problem *problem)
+{
+	const struct vd_settings settings = {
+		.devices = getenv("VDAVINCI_DEVICES"),
+		.memory_mb = getenv("VDAVINCI_MEMORY_MB"),
+		.soc = getenv("VDAVINCI_SOC"),
+		.simd = getenv("VDAVINCI_SIMD"),
+	};
+	struct vd_refusal refusal;
+	struct vd_config parsed;
+	char name[16] = {};
+
+	if (vd_config_parse(&parsed, &settings, &refusal)) {
+		for (size_t i = 0; refusal.name[i] && i < sizeof(name) - 1; i++)
+			name[i] = (char)toupper(refusal.name[i]);
+		return backend_complain(problem, -EINVAL, "Correct the variable, or unset it.",
+					"VDAVINCI_%s=%s: expected %s", name, refusal.value,
+					refusal.expected);
+	}
+
+	config = parsed;
+	for (u32 i = 0; i < config.devices; i++) {
+		if (!devices[i].config)
+			vd_device_init(&devices[i], &config, i);
+	}
+	*count = config.devices;
+	return 0;
+}
+
+static int embedded_open(uint32_t device, struct connection **connection,
+			 struct backend_problem *problem)
+{
+	struct embedded_connection *opened = calloc(1, sizeof(*opened));
+
+	if (!opened || !stats_file_create(&opened->stats, device)) {
+		free(opened);
+		return backend_complain(problem, -ENOMEM, "Free some host memory.",
+					"no memory to open device %u", device);
+	}
+	opened->base.backend = &embedded_backend;
+	mutex_init(&opened->lock);
+	idr_init(&opened->handles);
+	vd_client_init(&opened->client, &devices[device], &opened->stats.record->stats);
+	*connection = &opened->base;
+	return 0;
+}
+
+static void embedded_close(struct connection *connection)
+{
+	struct embedded_connection *embedded = from_base(connection);
+
+	vd_client_fini(&embedded->client);
+	for (int handle = 0; idr_get_next(&embedded->handles, &handle);)
+		vd_host_handle_delete(&embedded->client, handle);
+	mutex_destroy(&embedded->lock);
+	stats_file_destroy(&embedded->stats);
+	free(embedded);
+}
+
+/* A child inherits neither the workers, nor the memory, nor the lock on the statistics. */
+static void embedded_disown(struct connection *connection)
+{
+}
+
+static int embedded_request(struct connection *connection, unsigned long command, void *argument)
+{
+	return vd_client_request(&from_base(connection)->client, command, argument);
+}
+
+const struct backend embedded_backend = {
+	.name = "embedded",
+	.probe = embedded_probe,
+	.open = embedded_open,
+	.close = embedded_close,
+	.disown = embedded_disown,
+	.request = embedded_request,
+	.map = embedded_map,
+	.unmap = embedded_unmap,
+};

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The machine as the model sees it: threads, CPU features and free memory. */
+#include <signal.h>
+#include <stdio.h>
+
+#include "device_model/host.h"
+
+#define CGROUP_ROOT "/sys/fs/cgroup"
+
+struct vd_thread {
+	pthread_t posix;
+	void (*run)(void *argument);
+	void *argument;
+};
+
+/* The number after @key at the start of a line, or @otherwise. */
+static u64 read_number(const char *directory, const char *name, const char *key, u64 otherwise)
+{
+	char path[PATH_MAX + 32], line[256], *end;
+	u64 value = otherwise;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "%s/%s", directory, name);
+	file = fopen(path, "re");
+	if (!file)
+		return otherwise;
+	while (fgets(line, sizeof(line), file)) {
+		if (strncmp(line, key, strlen(key)) != 0)
+			continue;
+		value = strtoull(line + strlen(key), &end, 10);
+		if (end == line + strlen(key))
+			value = otherwise;
+		break;
+	}
+	fclose(file);
+	return value;
+}
+
+/* Cached files do not count: the kernel drops them before it kills anything. */
+static u64 cgroup_room(const char *group)
+{
+	u64 limit = read_number(group, "memory.max", "", U64_MAX), used;
+
+	if (limit == U64_MAX)
+		return limit;
+	used = read_number(group, "memory.current", "", 0);
+	used -= min(used, read_number(group, "memory.stat", "active_file", 0) +
+				  read_number(group, "memory.stat", "inactive_file", 0));
+	return limit - min(limit, used);
+}
+
+u64 vd_host_memory_available(void)
+{
+	u64 room = read_number("/proc", "meminfo", "MemAvailable:", U64_MAX >> 10) << 10;
+	char line[PATH_MAX - sizeof(CGROUP_ROOT)], group[PATH_MAX] = CGROUP_ROOT;
+	FILE *groups = fopen("/proc/self/cgroup", "re");
+
+	while (groups && fgets(line, sizeof(line), groups)) {
+		if (!strncmp(line, "0::", 3))
+			snprintf(group, sizeof(group), CGROUP_ROOT "%.*s",
+				 (int)strcspn(line + 3, "\n"), line + 3);
+	}
+	if (groups)
+		fclose(groups);
+
+	for (; strlen(group) >= strlen(CGROUP_ROOT); *strrchr(group, '/') = '\0')
+		room = min(room, cgroup_room(group));
+	return room;
+}
+
+u32 vd_host_cpu_count(void)
+{
+	cpu_set_t cpus;
+
+	if (sched_getaffinity(0, sizeof(cpus), &cpus))
+		return sysconf(_SC_NPROCESSORS_ONLN);
+	return CPU_COUNT(&cpus);
+}
+
+u32 vd_host_cpu_features(void)
+{
+	u32 features = 0;
+
+#ifdef __x86_64__
+	if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+	    __builtin_cpu_supports("f16c"))
+		features |= VD_CPU_AVX2;
+	if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+	    __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+		features |= VD_CPU_AVX512;
+	/* Measured on AMD only; elsewhere the FMA path gives the same bits at a known speed. */
+	if (__builtin_cpu_supports("avx512bf16") && __builtin_cpu_is("amd"))
+		features |= VD_CPU_FAST_BF16;
+#endif
+	return features;
+}
+
+static void *thread_main(void *data)
+{
+	struct vd_thread *thread = data;
+
+	pthread_setname_np(pthread_self(), "vdavinci");
+	thread->run(thread->argument);
+	return nullptr;
+}
+
+struct vd_thread *vd_host_thread_start(void (*run)(void *argument), void *argument, u32 index)
+{
+	struct vd_thread *thread = malloc(sizeof(*thread));
+	pthread_attr_t attributes;
+	sigset_t all;
+	int err;
+
+	if (!thread)
+		return nullptr;
+	thread->run = run;
+	thread->argument = argument;
+
+	/* The program's signals are for the program's threads. */
+	sigfillset(&all);
+	pthread_attr_init(&attributes);
+	err = pthread_attr_setsigmask_np(&attributes, &all);
+	if (!err)
+		err = pthread_create(&thread->posix, &attributes, thread_main, thread);
+	pthread_attr_destroy(&attributes);
+	if (!err)
+		return thread;
+	free(thread);
+	return nullptr;
+}
+
+void vd_host_thread_join(struct vd_thread *thread)
+{
+	pthread_join(thread->posix, nullptr);
+	free(thread);
+}

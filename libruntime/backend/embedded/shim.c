@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "shim.h"
+
+#include <ctype.h>
+#include <fenv.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
+
+void wake_up_all(wait_queue_head_t *queue)
+{
+	__atomic_add_fetch(&queue->wakeups, 1, __ATOMIC_SEQ_CST);
+	if (__atomic_load_n(&queue->sleepers, __ATOMIC_SEQ_CST))
+		syscall(SYS_futex, &queue->wakeups, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+bool shim_sleep(wait_queue_head_t *queue, u32 wakeups, u64 deadline_ns)
+{
+	struct timespec deadline = { (time_t)(deadline_ns / NSEC_PER_SEC),
+				     (long)(deadline_ns % NSEC_PER_SEC) };
+	bool timed_out;
+
+	__atomic_add_fetch(&queue->sleepers, 1, __ATOMIC_SEQ_CST);
+	timed_out = syscall(SYS_futex, &queue->wakeups, FUTEX_WAIT_BITSET_PRIVATE, wakeups,
+			    deadline_ns < KTIME_MAX ? &deadline : nullptr, nullptr,
+			    FUTEX_BITSET_MATCH_ANY) &&
+		    errno == ETIMEDOUT;
+	__atomic_sub_fetch(&queue->sleepers, 1, __ATOMIC_SEQ_CST);
+	return !timed_out;
+}
+
+#ifdef __x86_64__
+/* fenv.h would also save the x87 state, which costs more than a small launch. */
+#define MXCSR_DEFAULT 0x1f80
+#define MXCSR_FLAGS 0x3f
+
+static thread_local u32 callers_mxcsr;
+
+void kernel_fpu_begin(void)
+{
+	callers_mxcsr = __builtin_ia32_stmxcsr();
+	if ((callers_mxcsr & ~MXCSR_FLAGS) != MXCSR_DEFAULT)
+		__builtin_ia32_ldmxcsr(MXCSR_DEFAULT);
+}
+
+void kernel_fpu_end(void)
+{
+	if (__builtin_ia32_stmxcsr() != callers_mxcsr)
+		__builtin_ia32_ldmxcsr(callers_mxcsr);
+}
+#else
+static thread_local fenv_t callers_environment;
+
+void kernel_fpu_begin(void)
+{
+	fegetenv(&callers_environment);
+	fesetenv(FE_DFL_ENV);
+}
+
+void kernel_fpu_end(void)
+{
+	fesetenv(&callers_environment);
+}
+#endif
+
+void *shim_map_pages(size_t size)
+{
+	size_t slack = size >= HUGE_PAGE ? HUGE_PAGE : 0, before;
+	u8 *memory = mmap(nullptr, size + slack, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (memory == MAP_FAILED)
+		return nullptr;
+	if (slack) {
+		before = -(uintptr_t)memory % HUGE_PAGE;
+		if (before)
+			munmap(memory, before);
+		memory += before;
+		munmap(memory + size, slack - before);
+		madvise(memory, size, MADV_HUGEPAGE);
+	}
+	/* A child has no use for them, and sharing would make each later write a fault. */
+	madvise(memory, size, MADV_DONTFORK);
+	return memory;
+}
+
+/* The size is kept in a cache line of its own, before the memory. */
+#define VMALLOC_HEADER 64
+
+void *__vmalloc(size_t size, int flags)
+{
+	size_t total = ALIGN(size + VMALLOC_HEADER, HUGE_PAGE);
+	size_t *header = shim_map_pages(total);
+
+	if (!header)
+		return nullptr;
+	*header = total;
+	return (u8 *)header + VMALLOC_HEADER;
+}
+
+void vfree(void *memory)
+{
+	size_t *header = (size_t *)((u8 *)memory - VMALLOC_HEADER);
+
+	munmap(header, *header);
+}
+
+const void *memchr_inv(const void *memory, int value, size_t size)
+{
+	for (const u8 *byte = memory; size--; byte++) {
+		if (*byte != (u8)value)
+			return byte;
+	}
+	return nullptr;
+}
+
+int kstrtou32(const char *text, unsigned int base, u32 *value)
+{
+	char *end;
+	u64 parsed = strtoull(text, &end, (int)base);
+
+	if (!isdigit((u8)*text) || *end || parsed > U32_MAX)
+		return -EINVAL;
+	*value = parsed;
+	return 0;
+}
+
+void *mt_find(struct maple_tree *tree, unsigned long *index, unsigned long limit)
+{
+	uint64_t first, last;
+	void *value = range_map_next(&tree->map, *index, &first, &last);
+
+	if (!value || first > limit)
+		return nullptr;
+	*index = last + 1;
+	return value;
+}
+
+int idr_alloc_cyclic(struct idr *idr, void *value, int start, int end, int flags)
+{
+	int last = end > 0 ? end - 1 : INT_MAX, err;
+
+	do {
+		idr->latest = idr->latest >= start && idr->latest < last ? idr->latest + 1 : start;
+		err = range_map_insert(&idr->map, idr->latest, idr->latest, value);
+	} while (err == -EEXIST);
+	return err ?: idr->latest;
+}
+
+void *idr_get_next(struct idr *idr, int *id)
+{
+	uint64_t first, last;
+	void *value = range_map_next(&idr->map, *id, &first, &last);
+
+	if (value)
+		*id = (int)first;
+	return value;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Extensions for libraries of operators: vdavinci has these, and a card's toolkit does not. */
+#ifndef ACLNN_ACLNN_EXT_H
+#define ACLNN_ACLNN_EXT_H
+
+#include "../acl/acl_rt.h"
+#include "aclnn_base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct aclextLaunch {
+	aclrtFuncHandle function;
+	uint32_t blockDim;
+	const void *args;
+	size_t argsSize;
+	/* Offsets of the 64-bit fields of @args to which the workspace's address is added. */
+	const size_t *workspaceFields;
+	size_t workspaceFieldCount;
+} aclextLaunch;
+
+/* Copies the launches, of which there may be none. @name is the operator's, and must last. */
+ACL_FUNC_VISIBILITY aclnnStatus aclextCreateExecutor(const char *name, const aclextLaunch *launches,
+						     size_t launchCount, uint64_t workspaceSize,
+						     aclOpExecutor **executor);
+/* All of an operator's second call. */
+ACL_FUNC_VISIBILITY aclnnStatus aclextRunExecutor(const char *name, void *workspace,
+						  uint64_t workspaceSize, aclOpExecutor *executor,
+						  aclrtStream stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,104 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# The toolkit: the device model, the libraries, the headers and the device library.
+
+# The release of the toolkit whose interface this one follows.
+TOOLKIT_VERSION := 8.3.RC1
+ARCH := $(shell uname -m)
+
+WIDE_LEVELS := $(wildcard device_model/simd/avx*.c)
+MODEL := $(filter-out $(if $(filter x86_64,$(ARCH)),,$(WIDE_LEVELS)), \
+	 $(wildcard device_model/*.c device_model/*/*.c))
+BACKENDS := $(MODEL) $(wildcard libruntime/backend/*.c libruntime/backend/*/*.c) \
+	    libruntime/common/range_map.c
+BACKEND_LIBS := -ldrm -lm
+INCLUDES += -Ilibruntime/backend/embedded -isystem /usr/include/libdrm
+
+AVX2 := -mavx2 -mfma -mf16c
+AVX512 := $(AVX2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
+$(OBJ)/device_model/%: FLAGS += -fno-strict-aliasing -Wdeclaration-after-statement
+$(OBJ)/device_model/simd/avx2.%: FLAGS += $(AVX2)
+$(OBJ)/device_model/simd/avx512.%: FLAGS += $(AVX512)
+$(OBJ)/device_model/simd/avx512_bf16.%: FLAGS += $(AVX512) -mavx512bf16
+
+# For the libraries' own use, and for programs that speak the uapi.
+BACKEND_ARCHIVE := $(OBJ)/libbackend.a
+$(BACKEND_ARCHIVE): $(call objects,$(BACKENDS))
+	$(call step,AR)
+	$(Q)rm -f $@ && $(AR) rcs $@ $^
+
+LIB := $(TOOLKIT)/lib64
+LIBRARIES := $(LIB)/libascendcl.so $(LIB)/libnnopbase.so $(LIB)/libopapi.so
+ASCENDCL := $(wildcard libruntime/aclrt/*.c) libruntime/common/builtin.c libruntime/common/handle.c
+NNOPBASE := $(wildcard libruntime/aclnn/*.c) libruntime/common/handle.c
+OPAPI := $(wildcard libruntime/operators/*.c) libruntime/common/builtin.c
+
+$(LIB)/libascendcl.so: $(call objects,$(ASCENDCL)) $(BACKEND_ARCHIVE)
+$(LIB)/libascendcl.so: private LIBS := $(BACKEND_LIBS) -ldw -lelf -ljansson
+$(LIB)/libnnopbase.so: $(call objects,$(NNOPBASE)) $(LIB)/libascendcl.so
+$(LIB)/libopapi.so: $(call objects,$(OPAPI)) $(LIB)/libnnopbase.so $(LIB)/libascendcl.so
+
+# nodelete: workers may still be running the library's code when it is closed.
+$(LIBRARIES): libruntime/exports.map
+	$(call step,LD)
+	$(Q)$(LINK) -shared -Wl,-soname,$(@F),-rpath,'$$ORIGIN',-z,defs,-z,nodelete \
+		-Wl,-Bsymbolic-functions,--version-script,libruntime/exports.map \
+		$(filter-out %.map,$^) $(LIBS) -o $@
+
+# How a program in $(BUILD) links them, as a user's does, and finds them without set_env.sh.
+USE_TOOLKIT = -L$(LIB) -lopapi -lnnopbase -lascendcl -lm \
+	      -Wl,-rpath,'$$ORIGIN'/$(shell realpath -m --relative-to=$(@D) $(LIB))
+
+# $(call stage,SOURCE,TARGET)
+define stage
+STAGED += $(2)
+$(2): $(1)
+	$$(Q)mkdir -p $$(@D) && cp $$< $$@
+endef
+stage_tree = $(foreach file,$(shell find $(1) -name '*.h'), \
+	     $(eval $(call stage,$(file),$(file:$(1)/%=$(2)/%))))
+
+DEVICE := $(TOOLKIT)/device
+NPU_CC := $(TOOLKIT)/bin/npu-cc
+$(call stage_tree,libruntime/device/include,$(DEVICE)/include)
+$(eval $(call stage,uapi/vdavinci_isa.h,$(DEVICE)/include/vdavinci/vdavinci_isa.h))
+$(eval $(call stage,libruntime/device/kernel.ld,$(DEVICE)/lib/kernel.ld))
+$(eval $(call stage,tools/npu-cc/npu-cc,$(NPU_CC)))
+DEVICE_COMPILER := $(STAGED)
+$(call stage_tree,libruntime/include,$(TOOLKIT)/include)
+$(eval $(call stage,libruntime/set_env.sh,$(ASCEND)/ascend-toolkit/set_env.sh))
+
+DEVICE_WARNINGS := -Wall -Wextra -Wno-missing-field-initializers $(filter -Werror,$(CFLAGS))
+DEVICE_LIBRARY := $(wildcard libruntime/device/*.c)
+
+# Hidden, so that none of it passes for a kernel; without line tables, so that faults name callers.
+$(OBJ)/libruntime/device/%.o: libruntime/device/%.c $(DEVICE_COMPILER)
+	$(call step,NPU-CC)
+	$(Q)$(NPU_CC) $(DEVICE_WARNINGS) -g0 -fvisibility=hidden -MMD -MP -c $< -o $@
+
+$(DEVICE)/lib/libdevice.a: $(call objects,$(DEVICE_LIBRARY))
+	$(call step,AR)
+	$(Q)rm -f $@ && $(AR) rcs $@ $^
+
+$(OBJ)/%.elf: %.c $(DEVICE_COMPILER) $(DEVICE)/lib/libdevice.a
+	$(call step,NPU-CC)
+	$(Q)$(NPU_CC) $(DEVICE_WARNINGS) -ffile-prefix-map=$(CURDIR)=. -MMD -MP -MF $@.d $< -o $@
+
+# Sources embed the kernels in the kernels/ folder beside them.
+DEVICE_SOURCES := $(shell find examples libruntime selftests tools -path '*/kernels/*.c')
+embedders = $(basename $(wildcard $(dir $(patsubst %/,%,$(dir $(1))))*.c))
+$(foreach kernel,$(DEVICE_SOURCES),$(foreach stem,$(call embedders,$(kernel)), \
+	$(eval $(OBJ)/$(stem).o $(OBJ)/$(stem).tidy: | $(OBJ)/$(kernel:.c=.elf))))
+
+# The other names under which programs look for the same files.
+INSTALL_INFO := $(TOOLKIT)/$(ARCH)-linux/ascend_toolkit_install.info
+$(INSTALL_INFO): libruntime/rules.mk
+	$(call step,LAYOUT)
+	$(Q)mkdir -p $(TOOLKIT)/runtime $(LIB)/stub
+	$(Q)for folder in runtime $(ARCH)-linux; do \
+		ln -sfn ../include $(TOOLKIT)/$$folder/include; \
+		ln -sfn ../lib64 $(TOOLKIT)/$$folder/lib64; done
+	$(Q)ln -sf $(addprefix ../,$(notdir $(LIBRARIES))) $(LIB)/stub/
+	$(Q)printf 'package_name=vdavinci\nversion=%s\narch=%s\nos=linux\n' \
+		$(TOOLKIT_VERSION) $(ARCH) >$@
+
+all: $(LIBRARIES) $(STAGED) $(DEVICE)/lib/libdevice.a $(INSTALL_INFO)

@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# shellcheck shell=bash
+# Source this file, from bash or zsh, to use the toolkit in the current shell.
+
+vdavinci_prepend() {
+	vdavinci_old=$(printenv "$1" || true)
+	case :$vdavinci_old: in
+	*:"$2":*) ;;
+	*) export "$1=$2${vdavinci_old:+:$vdavinci_old}" ;;
+	esac
+}
+
+vdavinci_root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]:-$0}")")")
+export ASCEND_TOOLKIT_HOME=$vdavinci_root/ascend-toolkit/latest
+export ASCEND_HOME_PATH=$ASCEND_TOOLKIT_HOME
+export DDK_PATH=$ASCEND_TOOLKIT_HOME
+export NPU_HOST_LIB=$ASCEND_TOOLKIT_HOME/runtime/lib64/stub
+vdavinci_prepend LD_LIBRARY_PATH "$ASCEND_TOOLKIT_HOME/lib64"
+vdavinci_prepend PATH "$vdavinci_root/driver/tools"
+vdavinci_prepend PATH "$ASCEND_TOOLKIT_HOME/bin"
+
+unset -f vdavinci_prepend
+unset vdavinci_old vdavinci_root
