@@ -30,6 +30,8 @@
 #include <linux/wait.h>
 
 #include <asm/fpu/api.h>
+
+#define VD_RETPOLINES
 #else
 #include "shim.h"
 #endif

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "scheduler.h"
 
+#include "core/core.h"
+
 #define COUNT(counter, change) WRITE_ONCE(counter, (counter) + (change))
 
 void vd_scheduler_init(struct vd_scheduler *scheduler)
@@ -165,9 +167,8 @@ bool vd_scheduler_take(struct vd_scheduler *scheduler, struct vd_worker *worker)
 	return worker->stream;
 }
 
-struct vd_worker *vd_scheduler_borrow(struct vd_scheduler *scheduler)
+bool vd_scheduler_borrow(struct vd_scheduler *scheduler, struct vd_worker *worker)
 {
-	struct vd_worker *worker = &scheduler->workers[scheduler->worker_count - 1];
 	bool asleep;
 
 	spin_lock(&scheduler->lock);
@@ -179,7 +180,7 @@ struct vd_worker *vd_scheduler_borrow(struct vd_scheduler *scheduler)
 		WRITE_ONCE(scheduler->poller, worker);
 	}
 	spin_unlock(&scheduler->lock);
-	return asleep ? worker : NULL;
+	return asleep;
 }
 
 bool vd_scheduler_leave(struct vd_scheduler *scheduler, struct vd_worker *worker)
@@ -193,7 +194,8 @@ bool vd_scheduler_leave(struct vd_scheduler *scheduler, struct vd_worker *worker
 		if (active->streams[i]->state == VD_STREAM_POLLED)
 			try_to_park(scheduler, active->streams[i]);
 	}
-	needed = worker->stream || scheduler->offered || (alone && scheduler->polled);
+	/* An unbind that found this worker awake is relying on it to let go of the memory. */
+	needed = worker->stream || scheduler->offered || (alone && scheduler->polled) || vd_core_is_stale(worker->core);
 	if (!needed)
 		COUNT(scheduler->awake, -1);
 	if (scheduler->poller == worker)

@@ -49,7 +49,8 @@ void vd_scheduler_ring(struct vd_scheduler *scheduler, struct vd_stream *stream)
 void vd_scheduler_remove(struct vd_scheduler *scheduler, struct vd_stream *stream);
 int vd_scheduler_wait(struct vd_scheduler *scheduler, struct vd_stream *stream, u64 position,
 		      u64 deadline_ns);
-struct vd_worker *vd_scheduler_borrow(struct vd_scheduler *scheduler);
+/* If the worker is asleep, the caller drives its core until vd_scheduler_leave(). */
+bool vd_scheduler_borrow(struct vd_scheduler *scheduler, struct vd_worker *worker);
 
 /* For a worker without a stream. vd_scheduler_leave() is false if there is work for it after all.
  */

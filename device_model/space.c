@@ -149,6 +149,7 @@ int vd_space_unbind(struct vd_client *client, const struct vdavinci_unbind *requ
 	WRITE_ONCE(space->generation, space->generation + 1);
 	mutex_unlock(&space->lock);
 
+	vd_workers_drop_stale(client);
 	vd_binding_put(binding);
 	return 0;
 }

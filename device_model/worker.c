@@ -40,8 +40,15 @@ static bool should_sleep(const struct vd_worker *worker)
 
 static bool end_shift(struct vd_worker *worker)
 {
-	vd_core_drop_bindings(worker->core);
+	vd_core_drop_stale(worker->core);
 	return vd_scheduler_leave(&worker->client->scheduler, worker);
+}
+
+/* The core keeps a block that is half run, and its own thread carries on with it. */
+static void give_back(struct vd_worker *worker)
+{
+	if (!end_shift(worker))
+		wake_up_all(&worker->wakeup);
 }
 
 static void work_shift(struct vd_worker *worker)
@@ -72,13 +79,13 @@ static void worker_thread(void *argument)
 
 void vd_worker_stand_in(struct vd_stream *stream, u64 position, u64 deadline_ns)
 {
-	struct vd_worker *worker;
+	struct vd_scheduler *scheduler = &stream->client->scheduler;
+	struct vd_worker *worker = &scheduler->workers[scheduler->worker_count - 1];
 
 	if (vd_stream_settled(stream, position))
 		return;
 
-	worker = vd_scheduler_borrow(&stream->client->scheduler);
-	if (!worker) {
+	if (!vd_scheduler_borrow(scheduler, worker)) {
 		u64 end = min_t(u64, deadline_ns, ktime_get_ns() + BYSTANDER_SPIN_NS);
 
 		while (!vd_stream_settled(stream, position) && ktime_get_ns() < end)
@@ -96,24 +103,36 @@ void vd_worker_stand_in(struct vd_stream *stream, u64 position, u64 deadline_ns)
 		}
 		cond_resched();
 	}
-	/* The core keeps a block that is half run, and its own thread carries on with it. */
-	if (!end_shift(worker))
-		wake_up_all(&worker->wakeup);
+	give_back(worker);
+}
+
+/* Once they have started, the workers stay as they are. */
+static u32 started_workers(struct vd_client *client)
+{
+	u32 count;
+
+	mutex_lock(&client->lock);
+	count = client->scheduler.worker_count;
+	mutex_unlock(&client->lock);
+	return count;
+}
+
+void vd_workers_drop_stale(struct vd_client *client)
+{
+	struct vd_scheduler *scheduler = &client->scheduler;
+
+	for (u32 i = started_workers(client); i--;) {
+		if (vd_scheduler_borrow(scheduler, &scheduler->workers[i]))
+			give_back(&scheduler->workers[i]);
+	}
 }
 
 void vd_workers_drain(struct vd_client *client)
 {
 	u64 generation = READ_ONCE(client->space.generation);
-	struct vd_worker *workers;
-	u32 count;
 
-	mutex_lock(&client->lock);
-	workers = client->scheduler.workers;
-	count = client->scheduler.worker_count;
-	mutex_unlock(&client->lock);
-
-	for (u32 i = 0; i < count; i++) {
-		while (vd_core_holds_older(workers[i].core, generation) &&
+	for (u32 i = started_workers(client); i--;) {
+		while (vd_core_holds_older(client->scheduler.workers[i].core, generation) &&
 		       !fatal_signal_pending(current))
 			usleep_range(20, 100);
 	}

@@ -16,6 +16,8 @@ INCLUDES += -Ilibruntime/backend/embedded -isystem /usr/include/libdrm
 AVX2 := -mavx2 -mfma -mf16c
 AVX512 := $(AVX2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
 $(OBJ)/device_model/%: FLAGS += -fno-strict-aliasing -Wdeclaration-after-statement
+# Or GCC merges the interpreter's jumps back into one, which predicts worse.
+$(OBJ)/device_model/core/scalar.o: FLAGS += -fno-crossjumping -fno-gcse
 $(OBJ)/device_model/simd/avx2.%: FLAGS += $(AVX2)
 $(OBJ)/device_model/simd/avx512.%: FLAGS += $(AVX512)
 $(OBJ)/device_model/simd/avx512_bf16.%: FLAGS += $(AVX512) -mavx512bf16

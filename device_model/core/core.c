@@ -19,6 +19,8 @@ struct vd_core *vd_core_create(struct vd_client *client)
 	if (!core)
 		return NULL;
 	core->simd = config->simd;
+	for (u32 i = 0; i < ARRAY_SIZE(core->window_of); i++)
+		core->window_of[i] = core->window;
 	core->space = &client->space;
 	core->local_size = config->chip->local_size;
 
@@ -77,8 +79,12 @@ void vd_core_start_block(struct vd_core *core, const struct vd_program *program,
 
 void vd_core_drop_bindings(struct vd_core *core)
 {
-	while (core->cached)
-		vd_binding_put(core->binding[--core->cached]);
+	while (core->cached) {
+		core->cached--;
+		/* A register's guess may still lead here. */
+		core->window[VD_OWN_WINDOWS + core->cached].size = 0;
+		vd_binding_put(core->binding[core->cached]);
+	}
 	core->oldest = 0;
 	/* Pairs with vd_core_holds_older(): whoever sees this also sees the memory freed. */
 	smp_store_release(&core->generation, 0);
@@ -120,7 +126,16 @@ static bool cache_binding(struct vd_core *core, u64 address)
 	return true;
 }
 
-u8 *vd_core_refuse(struct vd_core *core, u32 kind, u64 address, u64 size, bool write)
+const struct vd_window *vd_core_find_window(const struct vd_core *core, u64 address)
+{
+	for (u32 i = 0; i < VD_OWN_WINDOWS + core->cached; i++) {
+		if (address - core->window[i].start < core->window[i].size)
+			return &core->window[i];
+	}
+	return NULL;
+}
+
+bool vd_core_refuse(struct vd_core *core, u32 kind, u64 address, u64 size, bool write)
 {
 	core->fault = (struct vdavinci_fault){
 		.kind = kind,
@@ -129,7 +144,7 @@ u8 *vd_core_refuse(struct vd_core *core, u32 kind, u64 address, u64 size, bool w
 		.size = size,
 	};
 	core->stop = kind == VDAVINCI_FAULT_UNMAPPED ? VD_STOP_MISS : VD_STOP_FAULT;
-	return NULL;
+	return false;
 }
 
 enum vd_stop vd_core_run_slice(struct vd_core *core)

@@ -53,6 +53,7 @@ struct vd_core {
 	const struct vd_simd *simd;
 
 	struct vd_window window[VD_OWN_WINDOWS + VD_CACHED_BINDINGS];
+	const struct vd_window *window_of[32]; /* a guess for each register */
 	struct vd_binding *binding[VD_CACHED_BINDINGS];
 	u32 cached;
 	u32 oldest;
@@ -100,33 +101,36 @@ static inline bool vd_core_is_stale(const struct vd_core *core)
 	return core->generation && core->generation != READ_ONCE(core->space->generation);
 }
 
-/* Sets the stop and the fault for an access that fails. UNMAPPED is only a miss, so far. */
-u8 *vd_core_refuse(struct vd_core *core, u32 kind, u64 address, u64 size, bool write);
+/* Sets the stop and the fault, and returns false. UNMAPPED is only a miss, so far. */
+bool vd_core_refuse(struct vd_core *core, u32 kind, u64 address, u64 size, bool write);
+const struct vd_window *vd_core_find_window(const struct vd_core *core, u64 address);
 
 /*
- * Turns @size bytes at @address into a host pointer, or returns NULL with the stop set. @traffic
- * is how many of those bytes the instruction touches.
+ * Turns @size bytes at @address into a host pointer, or returns false with the stop set. @traffic
+ * is how many of those bytes the instruction touches. @guess is tried first, and corrected.
  */
-static __always_inline u8 *vd_core_access(struct vd_core *core, u64 address, u64 size, u64 traffic,
-					  bool write)
+static __always_inline bool vd_core_access(struct vd_core *core, const struct vd_window **guess,
+					   u64 address, u64 size, u64 traffic, bool write, u8 **memory)
 {
-	const struct vd_window *window = core->window;
-	u8 *memory = NULL;
+	const struct vd_window *window = *guess;
 	u32 fault;
 
-	if (address - window->start >= window->size) {
-		const struct vd_window *end = window + VD_OWN_WINDOWS + core->cached;
-
-		do {
-			if (unlikely(++window == end))
-				return vd_core_refuse(core, VDAVINCI_FAULT_UNMAPPED, address, size,
-						      write);
-		} while (address - window->start >= window->size);
-		if (address < VDAVINCI_ADDRESS_LIMIT)
-			*(write ? &core->work.bytes_written : &core->work.bytes_read) += traffic;
+	if (unlikely(address - window->start >= window->size)) {
+		window = vd_core_find_window(core, address);
+		if (!window) {
+			vd_core_refuse(core, VDAVINCI_FAULT_UNMAPPED, address, size, write);
+			return false;
+		}
+		*guess = window;
 	}
-	fault = vd_window_access(window, address, size, write, &memory);
-	return likely(!fault) ? memory : vd_core_refuse(core, fault, address, size, write);
+	fault = vd_window_access(window, address, size, write, memory);
+	if (unlikely(fault)) {
+		vd_core_refuse(core, fault, address, size, write);
+		return false;
+	}
+	/* The core's own windows have negative addresses, and do not count. */
+	*(write ? &core->work.bytes_written : &core->work.bytes_read) += (s64)address < 0 ? 0 : traffic;
+	return true;
 }
 
 /* Runs instructions until one sets the stop. */

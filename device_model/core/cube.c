@@ -4,11 +4,6 @@
 
 #define MACS_PER_BUDGET_UNIT 128
 
-static bool is_float(u32 type)
-{
-	return type == VDAVINCI_TYPE_F32 || type == VDAVINCI_TYPE_F16 || type == VDAVINCI_TYPE_BF16;
-}
-
 static bool check_fields(struct vd_core *core, bool integers_allowed)
 {
 	const struct vdavinci_cube *cube = &core->descriptor.cube;
@@ -18,9 +13,9 @@ static bool check_fields(struct vd_core *core, bool integers_allowed)
 		return vd_tile_refuse(core, &cube->flags);
 	if (cube->pad)
 		return vd_tile_refuse(core, &cube->pad);
-	if (!integers && !is_float(cube->a.type))
+	if (!integers && !vd_type_is_float(cube->a.type))
 		return vd_tile_refuse(core, &cube->a.type);
-	if (integers ? cube->b.type != VDAVINCI_TYPE_I8 : !is_float(cube->b.type))
+	if (integers ? cube->b.type != VDAVINCI_TYPE_I8 : !vd_type_is_float(cube->b.type))
 		return vd_tile_refuse(core, &cube->b.type);
 	if (integers && cube->init.type && cube->init.type != VDAVINCI_TYPE_I32)
 		return vd_tile_refuse(core, &cube->init.type);

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/*
- * The RV64IMFD interpreter. It is one switch: under retpolines the module compiles that to a tree
- * of direct branches, which is several times faster there than a computed goto.
- */
+/* The RV64IMFD interpreter. */
 #include "core.h"
 #include "scalar_float.h"
 
@@ -17,41 +14,80 @@
 #define WORD(value) ((u64)(s32)(value))
 #define ADDRESS_OF(insn) (VDAVINCI_CODE_BASE + ((insn) - code) * sizeof(u32))
 
-#define SET(op, target, value)      \
-	case VD_OP_##op:            \
-		(target) = (value); \
-		break
+#ifdef VD_RETPOLINES
+/* An indirect jump would be several times slower than these comparisons. */
+#define GOTO_CASE(name) \
+	case VD_OP_##name: \
+		goto op_##name;
+#define DISPATCH_FIRST() \
+	dispatch: \
+	if (likely(insn->op < VD_OP_ILLEGAL)) { \
+		switch (insn->op) { \
+			VD_COMMON_OPS(GOTO_CASE) \
+		} \
+	} \
+	switch (insn->op) { \
+		VD_OTHER_OPS(GOTO_CASE) \
+	}
+#define DISPATCH() \
+	do { \
+		if (insn->op == VD_OP_ADDI) \
+			goto op_ADDI; \
+		if (insn->op == VD_OP_ADD) \
+			goto op_ADD; \
+		goto dispatch; \
+	} while (0)
+#else
+#define LABEL_OF(name) &&op_##name,
+#define DISPATCH() goto *labels[insn->op]
+#define DISPATCH_FIRST() \
+	static const void *const labels[] = { VD_OPS(LABEL_OF) }; \
+	DISPATCH()
+#endif
 
-#define BRANCH(op, condition)        \
-	case VD_OP_##op:             \
-		if (condition)       \
-			goto branch; \
-		break
+#define NEXT() \
+	do { \
+		insn++; \
+		DISPATCH(); \
+	} while (0)
 
-#define LOAD(op, target, type, box)                                                              \
-	case VD_OP_##op: {                                                                       \
-		u8 *memory = vd_core_access(core, RS1 + IMM, sizeof(type), sizeof(type), false); \
-		type value;                                                                      \
-                                                                                                 \
-		if (unlikely(!memory))                                                           \
-			goto stop;                                                               \
-		__builtin_memcpy(&value, memory, sizeof(value));                                 \
-		(target) = (u64)value | (box);                                                   \
-	} break
+/* Instructions are counted a straight run at a time, and only a jump can end a slice. */
+#define JUMP(target) \
+	do { \
+		retired += insn + 1 - run; \
+		insn = (target); \
+		run = insn; \
+		if (unlikely(retired >= core->budget)) \
+			goto out_of_budget; \
+		DISPATCH(); \
+	} while (0)
 
-#define STORE(op, source, type)                                                                 \
-	case VD_OP_##op: {                                                                      \
-		u8 *memory = vd_core_access(core, RS1 + IMM, sizeof(type), sizeof(type), true); \
-		type value = (source);                                                          \
-                                                                                                \
-		if (unlikely(!memory))                                                          \
-			goto stop;                                                              \
-		__builtin_memcpy(memory, &value, sizeof(value));                                \
-	} break
+#define SET(op, target, value) \
+	op_##op : (target) = (value); \
+	NEXT()
+
+#define BRANCH(op, condition) \
+	op_##op : if (condition) JUMP(insn + insn->imm); \
+	NEXT()
+
+/* A register tends to stay in one window, so each remembers where it last pointed. */
+#define ACCESS(type, write) \
+	if (unlikely(!vd_core_access(core, &core->window_of[insn->rs1], RS1 + IMM, sizeof(type), sizeof(type), write, &memory))) \
+	goto stop
+
+#define LOAD(op, target, type, box) \
+	op_##op : ACCESS(type, false); \
+	(target) = (u64)READ_AS(type, memory) | (box); \
+	NEXT()
+
+#define STORE(op, source, type) \
+	op_##op : ACCESS(type, true); \
+	WRITE_AS(type, memory, source); \
+	NEXT()
 
 #define FUSED(op, p, product_sign, addend_sign)                                       \
 	SET(op##_##p, FD,                                                             \
-	    fused_##p(core->simd->fused, product_sign value_##p(FS1), value_##p(FS2), \
+	    fused_##p(has_fma, product_sign value_##p(FS1), value_##p(FS2), \
 		      addend_sign value_##p(FS3)))
 
 #define WITH_SIGN(op, p, sign) \
@@ -127,128 +163,117 @@ void vd_scalar_run(struct vd_core *core)
 {
 	const struct vd_insn *const code = core->program->code;
 	const struct vd_insn *insn = code + array_index_nospec(core->pc, core->program->length + 1);
-	/* Instructions are counted a straight run at a time, from here. */
-	const struct vd_insn *run = insn, *target;
 	u64 *const x = core->x, *const f = core->f;
+	const bool has_fma = core->simd->fused;
+	const struct vd_insn *run = insn;
 	s64 retired = 0;
+	u64 address, index;
+	u8 *memory;
 
-	for (;;) {
-		switch (insn->op) {
-			SET(ADDI, RD, RS1 + IMM);
-			SET(SLTI, RD, (s64)RS1 < (s64)IMM);
-			SET(SLTIU, RD, RS1 < IMM);
-			SET(XORI, RD, RS1 ^ IMM);
-			SET(ORI, RD, RS1 | IMM);
-			SET(ANDI, RD, RS1 & IMM);
-			SET(SLLI, RD, RS1 << insn->imm);
-			SET(SRLI, RD, RS1 >> insn->imm);
-			SET(SRAI, RD, (s64)RS1 >> insn->imm);
-			SET(ADDIW, RD, WORD(RS1 + IMM));
-			SET(SLLIW, RD, WORD(RS1 << insn->imm));
-			SET(SRLIW, RD, WORD((u32)RS1 >> insn->imm));
-			SET(SRAIW, RD, WORD((s32)RS1 >> insn->imm));
-			SET(AUIPC, RD, ADDRESS_OF(insn) + IMM);
+	/* clang-format off */
+	DISPATCH_FIRST();
 
-			SET(ADD, RD, RS1 + RS2);
-			SET(SUB, RD, RS1 - RS2);
-			SET(SLT, RD, (s64)RS1 < (s64)RS2);
-			SET(SLTU, RD, RS1 < RS2);
-			SET(XOR, RD, RS1 ^ RS2);
-			SET(OR, RD, RS1 | RS2);
-			SET(AND, RD, RS1 & RS2);
-			SET(SLL, RD, RS1 << (RS2 & 63));
-			SET(SRL, RD, RS1 >> (RS2 & 63));
-			SET(SRA, RD, (s64)RS1 >> (RS2 & 63));
-			SET(ADDW, RD, WORD(RS1 + RS2));
-			SET(SUBW, RD, WORD(RS1 - RS2));
-			SET(SLLW, RD, WORD(RS1 << (RS2 & 31)));
-			SET(SRLW, RD, WORD((u32)RS1 >> (RS2 & 31)));
-			SET(SRAW, RD, WORD((s32)RS1 >> (RS2 & 31)));
+	SET(ADDI, RD, RS1 + IMM);
+	SET(SLTI, RD, (s64)RS1 < (s64)IMM);
+	SET(SLTIU, RD, RS1 < IMM);
+	SET(XORI, RD, RS1 ^ IMM);
+	SET(ORI, RD, RS1 | IMM);
+	SET(ANDI, RD, RS1 & IMM);
+	SET(SLLI, RD, RS1 << insn->imm);
+	SET(SRLI, RD, RS1 >> insn->imm);
+	SET(SRAI, RD, (s64)RS1 >> insn->imm);
+	SET(ADDIW, RD, WORD(RS1 + IMM));
+	SET(SLLIW, RD, WORD(RS1 << insn->imm));
+	SET(SRLIW, RD, WORD((u32)RS1 >> insn->imm));
+	SET(SRAIW, RD, WORD((s32)RS1 >> insn->imm));
+	SET(AUIPC, RD, ADDRESS_OF(insn) + IMM);
 
-			SET(MUL, RD, RS1 * RS2);
-			SET(MULW, RD, WORD(RS1 * RS2));
-			SET(MULH, RD, multiply_high(RS1, true, RS2, true));
-			SET(MULHSU, RD, multiply_high(RS1, true, RS2, false));
-			SET(MULHU, RD, multiply_high(RS1, false, RS2, false));
-			SET(DIV, RD, divide(RS1, RS2));
-			SET(REM, RD, modulo(RS1, RS2));
-			SET(DIVU, RD, divide_unsigned(RS1, RS2));
-			SET(REMU, RD, modulo_unsigned(RS1, RS2));
-			SET(DIVW, RD, WORD(divide((s32)RS1, (s32)RS2)));
-			SET(REMW, RD, WORD(modulo((s32)RS1, (s32)RS2)));
-			SET(DIVUW, RD, WORD(divide_unsigned((u32)RS1, (u32)RS2)));
-			SET(REMUW, RD, WORD(modulo_unsigned((u32)RS1, (u32)RS2)));
+	SET(ADD, RD, RS1 + RS2);
+	SET(SUB, RD, RS1 - RS2);
+	SET(SLT, RD, (s64)RS1 < (s64)RS2);
+	SET(SLTU, RD, RS1 < RS2);
+	SET(XOR, RD, RS1 ^ RS2);
+	SET(OR, RD, RS1 | RS2);
+	SET(AND, RD, RS1 & RS2);
+	SET(SLL, RD, RS1 << (RS2 & 63));
+	SET(SRL, RD, RS1 >> (RS2 & 63));
+	SET(SRA, RD, (s64)RS1 >> (RS2 & 63));
+	SET(ADDW, RD, WORD(RS1 + RS2));
+	SET(SUBW, RD, WORD(RS1 - RS2));
+	SET(SLLW, RD, WORD(RS1 << (RS2 & 31)));
+	SET(SRLW, RD, WORD((u32)RS1 >> (RS2 & 31)));
+	SET(SRAW, RD, WORD((s32)RS1 >> (RS2 & 31)));
 
-			LOAD(LB, RD, s8, 0);
-			LOAD(LH, RD, s16, 0);
-			LOAD(LW, RD, s32, 0);
-			LOAD(LD, RD, u64, 0);
-			LOAD(LBU, RD, u8, 0);
-			LOAD(LHU, RD, u16, 0);
-			LOAD(LWU, RD, u32, 0);
-			LOAD(FLW, FD, u32, NAN_BOX);
-			LOAD(FLD, FD, u64, 0);
-			STORE(SB, RS2, u8);
-			STORE(SH, RS2, u16);
-			STORE(SW, RS2, u32);
-			STORE(SD, RS2, u64);
-			STORE(FSW, FS2, u32);
-			STORE(FSD, FS2, u64);
+	SET(MUL, RD, RS1 * RS2);
+	SET(MULW, RD, WORD(RS1 * RS2));
+	SET(MULH, RD, multiply_high(RS1, true, RS2, true));
+	SET(MULHSU, RD, multiply_high(RS1, true, RS2, false));
+	SET(MULHU, RD, multiply_high(RS1, false, RS2, false));
+	SET(DIV, RD, divide(RS1, RS2));
+	SET(REM, RD, modulo(RS1, RS2));
+	SET(DIVU, RD, divide_unsigned(RS1, RS2));
+	SET(REMU, RD, modulo_unsigned(RS1, RS2));
+	SET(DIVW, RD, WORD(divide((s32)RS1, (s32)RS2)));
+	SET(REMW, RD, WORD(modulo((s32)RS1, (s32)RS2)));
+	SET(DIVUW, RD, WORD(divide_unsigned((u32)RS1, (u32)RS2)));
+	SET(REMUW, RD, WORD(modulo_unsigned((u32)RS1, (u32)RS2)));
 
-			BRANCH(BEQ, RS1 == RS2);
-			BRANCH(BNE, RS1 != RS2);
-			BRANCH(BLT, (s64)RS1 < (s64)RS2);
-			BRANCH(BGE, (s64)RS1 >= (s64)RS2);
-			BRANCH(BLTU, RS1 < RS2);
-			BRANCH(BGEU, RS1 >= RS2);
+	LOAD(LB, RD, s8, 0);
+	LOAD(LH, RD, s16, 0);
+	LOAD(LW, RD, s32, 0);
+	LOAD(LD, RD, u64, 0);
+	LOAD(LBU, RD, u8, 0);
+	LOAD(LHU, RD, u16, 0);
+	LOAD(LWU, RD, u32, 0);
+	LOAD(FLW, FD, u32, NAN_BOX);
+	LOAD(FLD, FD, u64, 0);
+	STORE(SB, RS2, u8);
+	STORE(SH, RS2, u16);
+	STORE(SW, RS2, u32);
+	STORE(SD, RS2, u64);
+	STORE(FSW, FS2, u32);
+	STORE(FSD, FS2, u64);
 
-			FLOAT_CASES(S, D, float, __builtin_sqrtf);
-			FLOAT_CASES(D, S, double, __builtin_sqrt);
+	BRANCH(BEQ, RS1 == RS2);
+	BRANCH(BNE, RS1 != RS2);
+	BRANCH(BLT, (s64)RS1 < (s64)RS2);
+	BRANCH(BGE, (s64)RS1 >= (s64)RS2);
+	BRANCH(BLTU, RS1 < RS2);
+	BRANCH(BGEU, RS1 >= RS2);
 
-		case VD_OP_NOP:
-			break;
-		case VD_OP_JAL:
-			RD = ADDRESS_OF(insn + 1);
-			goto branch;
-		case VD_OP_JALR: {
-			u64 address = (RS1 + IMM) & ~1ULL;
-			u64 index = (address - VDAVINCI_CODE_BASE) / sizeof(u32);
+	FLOAT_CASES(S, D, float, __builtin_sqrtf);
+	FLOAT_CASES(D, S, double, __builtin_sqrt);
 
-			if (address % sizeof(u32) || index >= core->program->length) {
-				stop_at(core, address);
-				goto stop;
-			}
-			RD = ADDRESS_OF(insn + 1);
-			target = code + array_index_nospec(index, (u64)core->program->length);
-			goto jump;
-		}
-		case VD_OP_TILE:
-			if (!vd_tile_run(core, insn))
-				goto stop;
-			target = insn + 1;
-			goto jump;
-		case VD_OP_END:
-			stop_at(core, ADDRESS_OF(insn));
-			goto stop;
-		case VD_OP_TRAP:
-			vd_core_raise(core, VDAVINCI_FAULT_TRAP, 0);
-			goto stop;
-		default:
-			vd_core_raise(core, VDAVINCI_FAULT_INSTRUCTION, (u32)insn->imm);
-			goto stop;
-		}
-		insn++;
-		continue;
-
-branch:
-		target = insn + insn->imm;
-jump:
-		retired += insn + 1 - run;
-		insn = target;
-		run = target;
-		if (unlikely(retired >= core->budget))
-			break;
+op_NOP:
+	NEXT();
+op_JAL:
+	RD = ADDRESS_OF(insn + 1);
+	JUMP(insn + insn->imm);
+op_JALR:
+	address = (RS1 + IMM) & ~1ULL;
+	index = (address - VDAVINCI_CODE_BASE) / sizeof(u32);
+	if (address % sizeof(u32) || index >= core->program->length) {
+		stop_at(core, address);
+		goto stop;
 	}
+	RD = ADDRESS_OF(insn + 1);
+	JUMP(code + array_index_nospec(index, (u64)core->program->length));
+op_TILE:
+	if (!vd_tile_run(core, insn))
+		goto stop;
+	JUMP(insn + 1);
+op_END:
+	stop_at(core, ADDRESS_OF(insn));
+	goto stop;
+op_TRAP:
+	vd_core_raise(core, VDAVINCI_FAULT_TRAP, 0);
+	goto stop;
+op_ILLEGAL:
+	vd_core_raise(core, VDAVINCI_FAULT_INSTRUCTION, (u32)insn->imm);
+	goto stop;
+	/* clang-format on */
+
+out_of_budget:
 	core->stop = core->stop ?: VD_STOP_YIELD;
 stop:
 	retired += insn - run;

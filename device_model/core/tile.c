@@ -22,6 +22,13 @@ static const struct tile_instruction {
 	  vd_transfer_scatter },
 };
 
+static bool access_bytes(struct vd_core *core, u64 address, u64 size, u64 traffic, bool write, u8 **memory)
+{
+	const struct vd_window *guess = &core->window[VD_LOCAL_WINDOW];
+
+	return vd_core_access(core, &guess, address, size, traffic, write, memory);
+}
+
 bool vd_tile_refuse(struct vd_core *core, const void *field)
 {
 	return vd_core_raise(core, VDAVINCI_FAULT_DESCRIPTOR,
@@ -95,9 +102,7 @@ bool vd_tile_resolve(struct vd_core *core, struct vd_view *view,
 		return vd_core_refuse(core, VDAVINCI_FAULT_BOUNDS, operand->address, U64_MAX,
 				      write);
 
-	lowest = vd_core_access(core, operand->address - below, span, min(count * view->size, span),
-				write);
-	if (!lowest)
+	if (!access_bytes(core, operand->address - below, span, min(count * view->size, span), write, &lowest))
 		return false;
 	view->base = lowest + below;
 	return true;
@@ -105,12 +110,11 @@ bool vd_tile_resolve(struct vd_core *core, struct vd_view *view,
 
 static bool log_record(struct vd_core *core, u64 address, u64 size)
 {
-	const u8 *record;
+	u8 *record;
 
 	if (!size || size > VDAVINCI_MAX_LOG_RECORD)
 		return vd_core_raise(core, VDAVINCI_FAULT_TILE_SIZE, 0);
-	record = vd_core_access(core, address, size, size, false);
-	if (!record)
+	if (!access_bytes(core, address, size, size, false, &record))
 		return false;
 
 	barrier_nospec();
@@ -131,12 +135,11 @@ static bool issue(struct vd_core *core, const struct vd_insn *insn)
 
 	for (size_t i = 0; i < ARRAY_SIZE(instructions) && !insn->rs2; i++) {
 		u32 size = instructions[i].descriptor_size;
-		const u8 *descriptor;
+		u8 *descriptor;
 
 		if (instructions[i].unit != unit || instructions[i].operation != operation)
 			continue;
-		descriptor = vd_core_access(core, address, size, size, false);
-		if (!descriptor)
+		if (!access_bytes(core, address, size, size, false, &descriptor))
 			return false;
 		memcpy(&core->descriptor, descriptor, size);
 		return instructions[i].run(core);

@@ -16,19 +16,6 @@ typedef VECTOR(u8) vbyte;
 /* Arrays of vectors stay in registers only if the loops over them are unrolled. */
 #define UNROLL _Pragma("GCC unroll 16")
 
-#define READ_AS(type, address)                                        \
-	({                                                            \
-		type read_value;                                      \
-		__builtin_memcpy(&read_value, address, sizeof(type)); \
-		read_value;                                           \
-	})
-
-#define WRITE_AS(type, address, value)                                   \
-	do {                                                             \
-		type written_value = (value);                            \
-		__builtin_memcpy(address, &written_value, sizeof(type)); \
-	} while (0)
-
 #define QUIET_NAN 0x7fc00000
 #define INFINITY_BITS 0x7f800000
 #define MAGNITUDE 0x7fffffff

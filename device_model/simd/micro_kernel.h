@@ -57,13 +57,20 @@ static __always_inline void add_outer_product(tile_t sums, const u8 *a, s64 a_pi
 	}
 }
 
-static __always_inline void prefetch_rows(const u8 *first, s64 pitch, u32 bytes)
+static __always_inline void prefetch_rows(const u8 *first, s64 pitch)
 {
 	UNROLL
-	for (u32 r = 0; r < VD_STRIP_ROWS; r++) {
+	for (u32 r = 0; r < VD_STRIP_ROWS; r++)
+		__builtin_prefetch(first + r * pitch, 0, 2);
+}
+
+static __always_inline void store_tile(tile_t sums, u8 *out, s64 pitch, u32 rows, u32 vectors, u32 type)
+{
+	UNROLL
+	for (u32 r = 0; r < rows; r++, out += pitch) {
 		UNROLL
-		for (u32 offset = 0; offset < bytes; offset += CACHE_LINE)
-			__builtin_prefetch(first + r * pitch + offset, 0, 2);
+		for (size_t v = 0; v < vectors; v++)
+			write_vector(out + v * LANES * vdavinci_type_size(type), canonical(sums[r][v]), type);
 	}
 }
 
@@ -75,7 +82,7 @@ static __always_inline void multiply_tile(const struct vd_strip *strip, u32 colu
 	s64 out_pitch = strip->out.stride[VDAVINCI_ROW];
 	const u8 *a = strip->a.base, *a_end = a + strip->depth * sizeof(float);
 	const u8 *ahead = column ? NULL : strip->ahead.base;
-	u8 *out = strip->out.base + column * sizeof(float);
+	u8 *out = vd_view_at(&strip->out, 0, 0, column).base;
 	const float *b = panel_column(&strip->b, column);
 	tile_t sums;
 
@@ -88,14 +95,14 @@ static __always_inline void multiply_tile(const struct vd_strip *strip, u32 colu
 			sums[r][v] = strip->init.base ? load_floats(init + v * sizeof(vfloat)) :
 							(vfloat){};
 	}
-	if (strip->more_rows)
-		prefetch_rows(out + VD_STRIP_ROWS * out_pitch, out_pitch, vectors * sizeof(vfloat));
+	for (u32 done = 0; strip->more_rows && done < vectors * LANES * strip->out.size; done += CACHE_LINE)
+		prefetch_rows(out + VD_STRIP_ROWS * out_pitch + done, out_pitch);
 
 	while (a < a_end) {
 		const u8 *pause = a_end;
 
 		if (ahead) {
-			prefetch_rows(ahead, strip->ahead.stride[VDAVINCI_ROW], 1);
+			prefetch_rows(ahead, strip->ahead.stride[VDAVINCI_ROW]);
 			ahead += PREFETCH_DEPTH * strip->ahead.stride[VDAVINCI_COLUMN];
 			pause = a + min_t(size_t, PREFETCH_DEPTH * sizeof(float), a_end - a);
 		}
@@ -107,13 +114,12 @@ static __always_inline void multiply_tile(const struct vd_strip *strip, u32 colu
 		}
 	}
 
-	UNROLL
-	for (u32 r = 0; r < rows; r++) {
-		UNROLL
-		for (size_t v = 0; v < vectors; v++)
-			store_floats(out + r * out_pitch + v * sizeof(vfloat),
-				     canonical(sums[r][v]));
-	}
+	if (strip->out.type == VDAVINCI_TYPE_F32)
+		store_tile(sums, out, out_pitch, rows, vectors, VDAVINCI_TYPE_F32);
+	else if (strip->out.type == VDAVINCI_TYPE_F16)
+		store_tile(sums, out, out_pitch, rows, vectors, VDAVINCI_TYPE_F16);
+	else
+		store_tile(sums, out, out_pitch, rows, vectors, VDAVINCI_TYPE_BF16);
 }
 
 static __always_inline void multiply_rows(const struct vd_strip *strip, u32 rows, bool pairs)

@@ -14,26 +14,37 @@ static __always_inline vfloat combine(vfloat a, vfloat b, u32 kind)
 	return kind == VDAVINCI_REDUCE_MIN ? minimum(a, b) : maximum(a, b);
 }
 
-/* Combines @count vectors in halves, down to one lane. Every level pairs the same elements. */
-static __always_inline float combine_halves(vfloat *partial, u32 count, u32 kind)
+/* Combines @count vectors in halves, into the first. */
+static __always_inline vfloat fold_vectors(vfloat *partial, u32 count, u32 kind)
 {
-	float lanes[2 * LANES];
-	vfloat total;
-
 	UNROLL
 	for (int round = __builtin_ctz(count) - 1; round >= 0; round--) {
 		UNROLL
 		for (u32 i = 0; i < 1U << round; i++)
 			partial[i] = combine(partial[i], partial[i + (1U << round)], kind);
 	}
-	total = partial[0];
+	return partial[0];
+}
+
+/*
+ * Goes on in halves within each of @count vectors, so that every level pairs the same elements.
+ * The total of vector i ends in lane i * LANES / count.
+ */
+static __always_inline vfloat fold_lanes(vfloat *vectors, u32 count, u32 kind)
+{
 	UNROLL
-	for (int round = __builtin_ctz(LANES) - 1; round >= 0; round--) {
-		store_floats(lanes, total);
-		store_floats(lanes + LANES, total);
-		total = combine(total, load_floats(lanes + (1U << round)), kind);
+	for (int round = 1; round <= __builtin_ctz(LANES); round++) {
+		u32 half = count >> round;
+
+		UNROLL
+		for (u32 i = 0; i < (half ?: 1); i++) {
+			vfloat first = vectors[i], second = vectors[i + half];
+
+			vectors[i] = combine(__builtin_shufflevector(first, second, ZIP_LOW),
+					     __builtin_shufflevector(first, second, ZIP_HIGH), kind);
+		}
 	}
-	return canonical(total)[0];
+	return vectors[0];
 }
 
 static __always_inline void reduce_rows(const struct vd_reduction *job, u32 kind, float neutral)
@@ -65,8 +76,10 @@ static __always_inline void reduce_rows(const struct vd_reduction *job, u32 kind
 		UNROLL
 		for (size_t i = 0; i < PARTIALS; i++)
 			store_floats(job->carry + i * LANES, partial[i]);
-		if (job->totals)
-			job->totals[row] = combine_halves(partial, PARTIALS, kind);
+		if (!job->totals)
+			continue;
+		fold_vectors(partial, PARTIALS, kind);
+		job->totals[row] = canonical(fold_lanes(partial, 1, kind))[0];
 	}
 }
 

@@ -59,7 +59,7 @@ struct vd_strip {
 	struct vd_view a;
 	struct vd_panels b;
 	struct vd_view init; /* zero if it has no base */
-	struct vd_view out;
+	struct vd_view out; /* rows of any float type */
 	/* For prefetching: whether a whole strip follows, and its A if that is worth fetching. */
 	bool more_rows;
 	struct vd_view ahead;

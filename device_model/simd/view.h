@@ -15,6 +15,20 @@ enum {
 /* The SIMD routines see one plane, so that stride is free to say where a partner is. */
 #define VD_PARTNER VDAVINCI_PLANE
 
+/* At any alignment. */
+#define READ_AS(type, address)                                        \
+	({                                                            \
+		type read_value;                                      \
+		__builtin_memcpy(&read_value, address, sizeof(type)); \
+		read_value;                                           \
+	})
+
+#define WRITE_AS(type, address, value)                                   \
+	do {                                                             \
+		type written_value = (value);                            \
+		__builtin_memcpy(address, &written_value, sizeof(type)); \
+	} while (0)
+
 /* An operand that has been checked: host memory, with strides in bytes. */
 struct vd_view {
 	u8 *base;
@@ -43,6 +57,11 @@ static inline struct vd_view vd_float_view(float *base, u32 pitch)
 		.type = VDAVINCI_TYPE_F32,
 		.size = sizeof(float),
 	};
+}
+
+static inline bool vd_type_is_float(u32 type)
+{
+	return type == VDAVINCI_TYPE_F32 || type == VDAVINCI_TYPE_F16 || type == VDAVINCI_TYPE_BF16;
 }
 
 static inline bool vd_view_is_dense(const struct vd_view *view)

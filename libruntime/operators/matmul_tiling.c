@@ -9,7 +9,7 @@
 
 enum { OUT, A, B };
 
-#define TUNE(name, value) (getenv(#name) ? atol(getenv(#name)) : (value))
+#define TUNE(name, value) ({ static long v; if (!v) v = getenv(#name) ? atol(getenv(#name)) : (value); v; })
 /* The micro-kernels' tiles divide these. */
 #define ROW_MULTIPLE 6
 #define COLUMN_MULTIPLE 64

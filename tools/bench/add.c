@@ -58,14 +58,14 @@ static void destroy(struct matrix m[3])
 void bench_add(char **argv)
 {
 	struct matrix m[3];
-	struct contender timed[] = { { run_loop, m }, { run_add, m } };
+	struct contender timed[] = { { run_add, m }, { run_loop, m } };
 
 	open_device();
 	create(m, &(struct variant){ nullptr, ACL_FLOAT, SIDE, SIDE, SIDE, SIDE });
 	compare(timed, countof(timed));
 	matrix_check(&m[2], 0);
-	report("the loop, 16M elements", m, ACL_FLOAT, timed[0].seconds);
-	report("fp32, 16M elements", m, ACL_FLOAT, timed[1].seconds);
+	report("the loop, 16M elements", m, ACL_FLOAT, median(timed[1].seconds, ROUNDS));
+	report("fp32, 16M elements", m, ACL_FLOAT, median(timed[0].seconds, ROUNDS));
 	destroy(m);
 
 	for (size_t i = 0; i < countof(variants); i++) {
@@ -73,6 +73,6 @@ void bench_add(char **argv)
 		report(variants[i].name, m, variants[i].type, time_runs(run_add, m));
 		destroy(m);
 	}
-	verdict("aclnnAdd over the loop", timed[0].seconds / timed[1].seconds, "x", true, 0.9);
+	verdict("aclnnAdd over the loop", speedup(&timed[0], &timed[1]), "x", true, 0.9);
 	close_device();
 }

@@ -15,21 +15,27 @@ void check(int result, const char *call);
 void open_device(void);
 void close_device(void);
 
+#ifndef ROUNDS
+#define ROUNDS 21
+#endif
+
 /* One of the things that a comparison times. */
 struct contender {
 	void (*run)(void *context);
 	void *context;
-	double seconds; /* the result */
+	double seconds[ROUNDS]; /* each round's median run */
 };
 
 /*
- * Times the contenders in alternating rounds, with a pause between them for the last one's threads
- * to stop spinning. A round gives the median of its runs, and the result is the median round.
+ * Times the contenders in short, alternating rounds, so that a change in the machine's speed hits
+ * all alike. The last is the peer: untimed runs follow it, until its threads stop spinning.
  */
 void compare(struct contender *contenders, size_t count);
+/* How many times faster @a was than @b: the median over the rounds. */
+double speedup(const struct contender *a, const struct contender *b);
 /* One round. */
 double time_runs(void (*run)(void *context), void *context);
-double median(double *values, size_t count);
+double median(const double *values, size_t count);
 
 /* Prints whether a target is met, and remembers a miss for the exit status. */
 void verdict(const char *what, double value, const char *unit, bool at_least, double target);

@@ -6,8 +6,6 @@
 
 #include "bench.h"
 
-#define ROUNDS 9
-
 static double time_operator(void (*run)(void *matrices), int64_t side, aclDataType type)
 {
 	struct matrix m[3];
@@ -62,7 +60,8 @@ static const struct {
 void bench_module(char **argv)
 {
 	static const char *const backends[] = { "kernel", "embedded" };
-	double seconds[countof(backends)][countof(jobs)][ROUNDS], worst = INFINITY;
+	struct contender timed[countof(jobs)][countof(backends)];
+	double worst = INFINITY;
 
 	for (size_t turn = 0; turn < ROUNDS * countof(backends); turn++) {
 		size_t side = turn % countof(backends);
@@ -71,18 +70,17 @@ void bench_module(char **argv)
 		open_device();
 		setenv("VDAVINCI_SIMD", aclextGetDeviceInfo()->simd, 1);
 		for (size_t i = 0; i < countof(jobs); i++)
-			seconds[side][i][turn / countof(backends)] = jobs[i].time();
+			timed[i][side].seconds[turn / countof(backends)] = jobs[i].time();
 		close_device();
 	}
 
 	printf("%-20s %12s %12s %6s\n", getenv("VDAVINCI_SIMD"), "module, us", "embedded", "ratio");
 	for (size_t i = 0; i < countof(jobs); i++) {
-		double module = median(seconds[0][i], ROUNDS),
-		       embedded = median(seconds[1][i], ROUNDS);
+		double ratio = speedup(&timed[i][0], &timed[i][1]);
 
-		printf("%-20s %12.1f %12.1f %6.2f\n", jobs[i].name, module * 1e6, embedded * 1e6,
-		       embedded / module);
-		worst = fmin(worst, embedded / module);
+		printf("%-20s %12.1f %12.1f %6.2f\n", jobs[i].name, median(timed[i][0].seconds, ROUNDS) * 1e6,
+		       median(timed[i][1].seconds, ROUNDS) * 1e6, ratio);
+		worst = fmin(worst, ratio);
 	}
 	verdict("the module over the embedded backend, worst job", worst, "x", true, 0.9);
 }

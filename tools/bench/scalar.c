@@ -38,13 +38,14 @@ void bench_scalar(char **argv)
 	for (size_t i = 0; i < countof(kernels); i++) {
 		struct scalar_job job = scalar_job_create(kernels[i], 64);
 		aclextCounters before, after;
-		double mips;
+		double seconds[ROUNDS], mips;
 
 		CHECK(aclextGetCounters(&before));
 		run_scalar(&job);
 		CHECK(aclextGetCounters(&after));
-		mips = (double)(after.instructions - before.instructions) * 1e-6 /
-		       time_runs(run_scalar, &job);
+		for (size_t round = 0; round < ROUNDS; round++)
+			seconds[round] = time_runs(run_scalar, &job);
+		mips = (double)(after.instructions - before.instructions) * 1e-6 / median(seconds, ROUNDS);
 		printf("%-14s %6.0f MIPS\n", kernels[i], mips);
 		worst = fmin(worst, mips);
 	}

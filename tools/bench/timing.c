@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <string.h>
 
 #include "bench.h"
 
-#define ROUNDS 7
-#define ROUND_NS (100 * NSEC_PER_MSEC)
+#define ROUND_NS (30 * NSEC_PER_MSEC)
 #define MAX_RUNS 4096
-#define MAX_CONTENDERS 4
 /* OpenBLAS's threads spin for about 2^26 cycles after a call. */
-#define PAUSE_US 60000
+#define COOL_DOWN_NS (60 * NSEC_PER_MSEC)
 
 bool target_missed;
 
@@ -21,10 +19,12 @@ static int by_value(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-double median(double *values, size_t count)
+double median(const double *values, size_t count)
 {
-	qsort(values, count, sizeof(*values), by_value);
-	return values[count / 2];
+	static double sorted[MAX_RUNS];
+
+	qsort(memcpy(sorted, values, count * sizeof(*values)), count, sizeof(*values), by_value);
+	return sorted[count / 2];
 }
 
 double time_runs(void (*run)(void *context), void *context)
@@ -46,16 +46,24 @@ double time_runs(void (*run)(void *context), void *context)
 
 void compare(struct contender *contenders, size_t count)
 {
-	double rounds[MAX_CONTENDERS][ROUNDS];
-
 	for (size_t round = 0; round < ROUNDS; round++) {
+		/* Work, not sleep: nobody should start on CPUs that have just been idle. */
+		for (uint64_t start = monotonic_ns(); monotonic_ns() - start < COOL_DOWN_NS;)
+			contenders[count - 2].run(contenders[count - 2].context);
 		for (size_t i = 0; i < count; i++) {
-			usleep(PAUSE_US);
-			rounds[i][round] = time_runs(contenders[i].run, contenders[i].context);
+			contenders[i].seconds[round] =
+				time_runs(contenders[i].run, contenders[i].context);
 		}
 	}
-	for (size_t i = 0; i < count; i++)
-		contenders[i].seconds = median(rounds[i], ROUNDS);
+}
+
+double speedup(const struct contender *a, const struct contender *b)
+{
+	double ratios[ROUNDS];
+
+	for (size_t round = 0; round < ROUNDS; round++)
+		ratios[round] = b->seconds[round] / a->seconds[round];
+	return median(ratios, ROUNDS);
 }
 
 void verdict(const char *what, double value, const char *unit, bool at_least, double target)
