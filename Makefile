@@ -68,7 +68,7 @@ check:
 	@$(MAKE) all examples selftests module
 	@$(MAKE) SANITIZE=address,undefined selftests
 	@$(MAKE) SANITIZE=thread selftests
-	@selftests/run_everywhere $(BUILD) $(KERNELS)
+	@selftests/run_everywhere $(KERNELS)
 
 bench:
 	@tools/setup/install build test

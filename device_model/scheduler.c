@@ -195,7 +195,8 @@ bool vd_scheduler_leave(struct vd_scheduler *scheduler, struct vd_worker *worker
 			try_to_park(scheduler, active->streams[i]);
 	}
 	/* An unbind that found this worker awake is relying on it to let go of the memory. */
-	needed = worker->stream || scheduler->offered || (alone && scheduler->polled) || vd_core_is_stale(worker->core);
+	needed = worker->stream || scheduler->offered || (alone && scheduler->polled) ||
+		 vd_core_is_stale(worker->core);
 	if (!needed)
 		COUNT(scheduler->awake, -1);
 	if (scheduler->poller == worker)

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# Each source in a subfolder is a program. Those in uapi/ hold a backend of their own.
+TEST_SOURCES := $(wildcard selftests/*/*.c)
+TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
+UAPI_TESTS := $(filter $(BUILD)/selftests/uapi/% $(BUILD)/selftests/driver/%,$(TESTS))
+
+KSELFTEST := build/kselftest
+$(KSELFTEST)/kselftest_harness.h:
+	$(Q)mkdir -p build && folder=$$(tools/setup/download kselftest) && ln -sfn "$$folder" $(KSELFTEST)
+
+# The harness's macros compare values of any two types, in variables of one name.
+$(OBJ)/selftests/%: private FLAGS += -isystem $(KSELFTEST) -Wno-sign-compare -Wno-shadow -Wno-missing-prototypes \
+	-frounding-math -DTOP='"$(CURDIR)"' -DBUILD='"$(abspath $(BUILD))"'
+$(call objects,$(TEST_SOURCES)) $(TEST_SOURCES:%.c=$(OBJ)/%.tidy): | $(KSELFTEST)/kselftest_harness.h
+
+$(OBJ)/selftests/tools/programs.o $(OBJ)/selftests/tools/programs.tidy: | $(OBJ)/selftests/runtime/kernels/samples.elf
+
+$(UAPI_TESTS): $(BUILD)/%: $(OBJ)/%.o $(BACKEND_ARCHIVE)
+	$(call step,LD)
+	$(Q)$(LINK) $^ $(BACKEND_LIBS) -o $@
+
+$(filter-out $(UAPI_TESTS),$(TESTS)): $(BUILD)/%: $(OBJ)/%.o $(LIBRARIES)
+	$(call step,LD)
+	$(Q)$(LINK) $< $(USE_TOOLKIT) -o $@
+
+.PHONY: selftests
+selftests: all examples $(TESTS)

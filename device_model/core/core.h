@@ -110,7 +110,8 @@ const struct vd_window *vd_core_find_window(const struct vd_core *core, u64 addr
  * is how many of those bytes the instruction touches. @guess is tried first, and corrected.
  */
 static __always_inline bool vd_core_access(struct vd_core *core, const struct vd_window **guess,
-					   u64 address, u64 size, u64 traffic, bool write, u8 **memory)
+					   u64 address, u64 size, u64 traffic, bool write,
+					   u8 **memory)
 {
 	const struct vd_window *window = *guess;
 	u32 fault;
@@ -129,7 +130,8 @@ static __always_inline bool vd_core_access(struct vd_core *core, const struct vd
 		return false;
 	}
 	/* The core's own windows have negative addresses, and do not count. */
-	*(write ? &core->work.bytes_written : &core->work.bytes_read) += (s64)address < 0 ? 0 : traffic;
+	*(write ? &core->work.bytes_written : &core->work.bytes_read) += (s64)address < 0 ? 0 :
+											    traffic;
 	return true;
 }
 

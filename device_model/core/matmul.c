@@ -115,7 +115,8 @@ static void multiply_strip(struct matmul *job, u32 row, u32 column, u32 columns)
 	struct vd_strip *strip = &job->strip;
 	/* The micro-kernel moves whole vectors only. */
 	bool whole = !(columns & (simd->lanes - 1)) && !job->integers;
-	bool direct = whole && vd_view_is_dense(&out) && vd_type_is_float(out.type) && !product->epilogue.chain;
+	bool direct = whole && vd_view_is_dense(&out) && vd_type_is_float(out.type) &&
+		      !product->epilogue.chain;
 
 	strip->out = direct ? out : sums;
 	strip->init = init;

@@ -16,77 +16,78 @@
 
 #ifdef VD_RETPOLINES
 /* An indirect jump would be several times slower than these comparisons. */
-#define GOTO_CASE(name) \
+#define GOTO_CASE(name)    \
 	case VD_OP_##name: \
 		goto op_##name;
-#define DISPATCH_FIRST() \
-	dispatch: \
-	if (likely(insn->op < VD_OP_ILLEGAL)) { \
-		switch (insn->op) { \
+#define DISPATCH_FIRST()                         \
+dispatch:                                        \
+	if (likely(insn->op < VD_OP_ILLEGAL)) {  \
+		switch (insn->op) {              \
 			VD_COMMON_OPS(GOTO_CASE) \
-		} \
-	} \
-	switch (insn->op) { \
-		VD_OTHER_OPS(GOTO_CASE) \
+		}                                \
+	}                                        \
+	switch (insn->op) {                      \
+		VD_OTHER_OPS(GOTO_CASE)          \
 	}
-#define DISPATCH() \
-	do { \
+#define DISPATCH()                          \
+	do {                                \
 		if (insn->op == VD_OP_ADDI) \
-			goto op_ADDI; \
-		if (insn->op == VD_OP_ADD) \
-			goto op_ADD; \
-		goto dispatch; \
+			goto op_ADDI;       \
+		if (insn->op == VD_OP_ADD)  \
+			goto op_ADD;        \
+		goto dispatch;              \
 	} while (0)
 #else
 #define LABEL_OF(name) &&op_##name,
 #define DISPATCH() goto *labels[insn->op]
-#define DISPATCH_FIRST() \
+#define DISPATCH_FIRST()                                          \
 	static const void *const labels[] = { VD_OPS(LABEL_OF) }; \
 	DISPATCH()
 #endif
 
-#define NEXT() \
-	do { \
-		insn++; \
+#define NEXT()              \
+	do {                \
+		insn++;     \
 		DISPATCH(); \
 	} while (0)
 
 /* Instructions are counted a straight run at a time, and only a jump can end a slice. */
-#define JUMP(target) \
-	do { \
-		retired += insn + 1 - run; \
-		insn = (target); \
-		run = insn; \
+#define JUMP(target)                                   \
+	do {                                           \
+		retired += insn + 1 - run;             \
+		insn = (target);                       \
+		run = insn;                            \
 		if (unlikely(retired >= core->budget)) \
-			goto out_of_budget; \
-		DISPATCH(); \
+			goto out_of_budget;            \
+		DISPATCH();                            \
 	} while (0)
 
-#define SET(op, target, value) \
+#define SET(op, target, value)        \
 	op_##op : (target) = (value); \
 	NEXT()
 
-#define BRANCH(op, condition) \
+#define BRANCH(op, condition)                            \
 	op_##op : if (condition) JUMP(insn + insn->imm); \
 	NEXT()
 
 /* A register tends to stay in one window, so each remembers where it last pointed. */
-#define ACCESS(type, write) \
-	if (unlikely(!vd_core_access(core, &core->window_of[insn->rs1], RS1 + IMM, sizeof(type), sizeof(type), write, &memory))) \
+#define ACCESS(type, write)                                                                      \
+	if (unlikely(!vd_core_access(core, &core->window_of[insn->rs1], RS1 + IMM, sizeof(type), \
+				     sizeof(type), write, &memory)))                             \
 	goto stop
 
-#define LOAD(op, target, type, box) \
-	op_##op : ACCESS(type, false); \
+#define LOAD(op, target, type, box)                    \
+	op_##op : ACCESS(type, false);                 \
 	(target) = (u64)READ_AS(type, memory) | (box); \
 	NEXT()
 
-#define STORE(op, source, type) \
-	op_##op : ACCESS(type, true); \
+#define STORE(op, source, type)         \
+	op_##op : ACCESS(type, true);   \
 	WRITE_AS(type, memory, source); \
 	NEXT()
 
-#define FUSED(op, p, product_sign, addend_sign)                                       \
-	SET(op##_##p, FD,                                                             \
+#define FUSED(op, p, product_sign, addend_sign)                             \
+	SET(op##_##p, FD,                                                   \
 	    fused_##p(has_fma, product_sign value_##p(FS1), value_##p(FS2), \
 		      addend_sign value_##p(FS3)))
 

@@ -22,7 +22,8 @@ static const struct tile_instruction {
 	  vd_transfer_scatter },
 };
 
-static bool access_bytes(struct vd_core *core, u64 address, u64 size, u64 traffic, bool write, u8 **memory)
+static bool access_bytes(struct vd_core *core, u64 address, u64 size, u64 traffic, bool write,
+			 u8 **memory)
 {
 	const struct vd_window *guess = &core->window[VD_LOCAL_WINDOW];
 
@@ -102,7 +103,8 @@ bool vd_tile_resolve(struct vd_core *core, struct vd_view *view,
 		return vd_core_refuse(core, VDAVINCI_FAULT_BOUNDS, operand->address, U64_MAX,
 				      write);
 
-	if (!access_bytes(core, operand->address - below, span, min(count * view->size, span), write, &lowest))
+	if (!access_bytes(core, operand->address - below, span, min(count * view->size, span),
+			  write, &lowest))
 		return false;
 	view->base = lowest + below;
 	return true;

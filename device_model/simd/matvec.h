@@ -20,7 +20,8 @@ static __always_inline float *float_row(const struct vd_view *view, u32 row)
 }
 
 static __always_inline void add_scaled_vectors(float *sums, const vfloat *scale, const u8 *b,
-					       const struct vd_view *view, u32 count, u32 vectors, u32 type)
+					       const struct vd_view *view, u32 count, u32 vectors,
+					       u32 type)
 {
 	s64 pitch = view->stride[VDAVINCI_ROW];
 	size_t step = (size_t)LANES * view->size;
@@ -53,14 +54,18 @@ static __always_inline void add_scaled_rows(const struct vd_matvec *job, u32 fir
 	for (u32 i = 0; i < count; i++)
 		scale[i] = splat_from(a + i);
 	for (; column + BURST * LANES <= n; column += BURST * LANES)
-		add_scaled_vectors(sums + column, scale, b.base + column * b.size, &b, count, BURST, type);
+		add_scaled_vectors(sums + column, scale, b.base + column * b.size, &b, count, BURST,
+				   type);
 	for (; column + LANES <= n; column += LANES)
-		add_scaled_vectors(sums + column, scale, b.base + column * b.size, &b, count, 1, type);
+		add_scaled_vectors(sums + column, scale, b.base + column * b.size, &b, count, 1,
+				   type);
 
 	for (u32 i = 0; column < n && i < count; i++) {
-		vfloat end = read_lanes(&job->b, vd_view_at(&b, 0, i, column).base, b.size, n - column);
+		vfloat end =
+			read_lanes(&job->b, vd_view_at(&b, 0, i, column).base, b.size, n - column);
 
-		store_floats(sums + column, multiply_add(splat_from(a + i), end, load_floats(sums + column)));
+		store_floats(sums + column,
+			     multiply_add(splat_from(a + i), end, load_floats(sums + column)));
 	}
 }
 
@@ -99,14 +104,14 @@ static noinline void pad_end(vfloat end[DOT_VECTORS], const struct vd_view *view
 			     u32 count)
 {
 	for (u32 v = 0, done = 0; v < DOT_VECTORS; v++, done += LANES)
-		end[v] = done < count ? read_lanes(view, address + (size_t)done * view->size, view->size,
-						   min_t(u32, LANES, count - done)) :
+		end[v] = done < count ? read_lanes(view, address + (size_t)done * view->size,
+						   view->size, min_t(u32, LANES, count - done)) :
 					(vfloat){};
 }
 
 /* For @count columns of B that are @apart from each other. */
-static __always_inline void add_some_dots(const struct vd_matvec *job, u32 first, u32 apart, u32 count,
-					  u32 row, u32 type)
+static __always_inline void add_some_dots(const struct vd_matvec *job, u32 first, u32 apart,
+					  u32 count, u32 row, u32 type)
 {
 	const u8 *b = vd_view_at(&job->b, 0, 0, first).base;
 	s64 pitch = apart * job->b.stride[VDAVINCI_COLUMN];
@@ -127,7 +132,9 @@ static __always_inline void add_some_dots(const struct vd_matvec *job, u32 first
 			UNROLL
 			for (size_t v = 0; v < DOT_VECTORS; v++)
 				partial[i][v] = multiply_add(load_floats(a + done + v * LANES),
-						     read_vector(address + v * LANES * size, type, 0), partial[i][v]);
+							     read_vector(address + v * LANES * size,
+									 type, 0),
+							     partial[i][v]);
 		}
 	}
 
@@ -154,7 +161,8 @@ static __always_inline void add_some_dots(const struct vd_matvec *job, u32 first
 
 static __always_inline void add_dots_of(const struct vd_matvec *job, u32 type)
 {
-	/* Each stream takes neighbouring columns in turn, so it runs on unbroken from one to the next. */
+	/* Each stream takes neighbouring columns in turn, so it runs on unbroken from one to the
+	 * next. */
 	u32 share = job->n / DOT_STREAMS;
 
 	for (u32 first = 0; first < share; first++) {

@@ -64,13 +64,15 @@ static __always_inline void prefetch_rows(const u8 *first, s64 pitch)
 		__builtin_prefetch(first + r * pitch, 0, 2);
 }
 
-static __always_inline void store_tile(tile_t sums, u8 *out, s64 pitch, u32 rows, u32 vectors, u32 type)
+static __always_inline void store_tile(tile_t sums, u8 *out, s64 pitch, u32 rows, u32 vectors,
+				       u32 type)
 {
 	UNROLL
 	for (u32 r = 0; r < rows; r++, out += pitch) {
 		UNROLL
 		for (size_t v = 0; v < vectors; v++)
-			write_vector(out + v * LANES * vdavinci_type_size(type), canonical(sums[r][v]), type);
+			write_vector(out + v * LANES * vdavinci_type_size(type),
+				     canonical(sums[r][v]), type);
 	}
 }
 
@@ -95,7 +97,8 @@ static __always_inline void multiply_tile(const struct vd_strip *strip, u32 colu
 			sums[r][v] = strip->init.base ? load_floats(init + v * sizeof(vfloat)) :
 							(vfloat){};
 	}
-	for (u32 done = 0; strip->more_rows && done < vectors * LANES * strip->out.size; done += CACHE_LINE)
+	for (u32 done = 0; strip->more_rows && done < vectors * LANES * strip->out.size;
+	     done += CACHE_LINE)
 		prefetch_rows(out + VD_STRIP_ROWS * out_pitch + done, out_pitch);
 
 	while (a < a_end) {

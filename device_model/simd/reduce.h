@@ -41,7 +41,8 @@ static __always_inline vfloat fold_lanes(vfloat *vectors, u32 count, u32 kind)
 			vfloat first = vectors[i], second = vectors[i + half];
 
 			vectors[i] = combine(__builtin_shufflevector(first, second, ZIP_LOW),
-					     __builtin_shufflevector(first, second, ZIP_HIGH), kind);
+					     __builtin_shufflevector(first, second, ZIP_HIGH),
+					     kind);
 		}
 	}
 	return vectors[0];

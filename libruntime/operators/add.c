@@ -14,11 +14,15 @@ static aclnnStatus plan_add(struct plan *plan, const struct view *out, const str
 {
 	const struct vdavinci_step step = { VDAVINCI_STEP_ADD_PRODUCT, VDAVINCI_ARG_INPUT0,
 					    VDAVINCI_ARG_IMMEDIATE, 0, alpha };
-	struct view sum;
+	uint32_t promoted = self->type == other->type ? self->type : VDAVINCI_TYPE_F32;
+	struct view sum = *out;
 
-	if (!clobbers(out, self) && !clobbers(out, other))
+	/* The sum has the inputs' type first, so it overflows where a card's does. */
+	if (promoted != VDAVINCI_TYPE_F32)
+		sum.type = promoted;
+	if (sum.type == out->type && !clobbers(out, self) && !clobbers(out, other))
 		return plan_elementwise(plan, out, self, other, &step, 1);
-	sum = plan_temporary(plan, out);
+	sum = plan_temporary(plan, &sum);
 	TRY(plan_elementwise(plan, &sum, self, other, &step, 1));
 	return plan_copy(plan, out, &sum);
 }

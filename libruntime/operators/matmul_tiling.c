@@ -9,15 +9,14 @@
 
 enum { OUT, A, B };
 
-#define TUNE(name, value) ({ static long v; if (!v) v = getenv(#name) ? atol(getenv(#name)) : (value); v; })
 /* The micro-kernels' tiles divide these. */
 #define ROW_MULTIPLE 6
 #define COLUMN_MULTIPLE 64
 /* A block of B, once packed, is to stay in a part of L2. */
-#define K_STEP TUNE(K_STEP, 512)
-#define B_BLOCK TUNE(B_BLOCK, 65536)
-/* Rows that one packing of B serves. */
-#define MAX_TILE_ROWS TUNE(MAX_TILE_ROWS, 4096)
+#define K_STEP 384UL
+#define B_BLOCK (256 * K_STEP)
+/* Rows that one packing of B serves; more would push the output tile out of the caches. */
+#define MAX_TILE_ROWS 1056
 /* Less work than this is done sooner than a second worker can start. */
 #define MIN_BLOCK_MACS (1UL << 18)
 #define MIN_BLOCK_ELEMENTS (1UL << 14)
@@ -153,7 +152,7 @@ static struct tile cut_matvec(const struct product *product, uint64_t ways,
 static double cost(const struct product *product, struct tile tile, uint32_t workers)
 {
 	/* What an element costs to pack, and to fetch once more. */
-	const double pack_b = TUNE(PACK_B, 24), fetch_a = TUNE(FETCH_A, 4);
+	const double pack_b = 24, fetch_a = 4;
 	double m = (double)min(tile.m, product->m.size), n = (double)min(tile.n, product->n.size);
 	uint64_t tiles =
 		DIV_ROUND_UP(product->m.size, tile.m) * DIV_ROUND_UP(product->n.size, tile.n);
@@ -168,7 +167,9 @@ static struct tile cut_matmul(const struct product *product, uint64_t ways,
 	uint64_t m = product->m.size, n = product->n.size, max_n, max_m;
 	struct tile best = {};
 
-	args->k_step = even_piece(product->k.size, K_STEP, 32);
+	/* A narrow B leaves room for longer steps, and so for fewer passes over the output. */
+	args->k_step = min(max(B_BLOCK / ALIGN(n, COLUMN_MULTIPLE), K_STEP), VDAVINCI_MAX_MATMUL_K);
+	args->k_step = even_piece(product->k.size, args->k_step, 32);
 	max_n = min(B_BLOCK / args->k_step, 1024UL);
 	for (uint64_t m_ways = 1; m_ways <= ways; m_ways++) {
 		struct tile tile;

@@ -15,9 +15,7 @@ void check(int result, const char *call);
 void open_device(void);
 void close_device(void);
 
-#ifndef ROUNDS
 #define ROUNDS 21
-#endif
 
 /* One of the things that a comparison times. */
 struct contender {

@@ -109,10 +109,12 @@ static struct ratios measure(const struct shape *shape)
 	for (size_t i = 0; i < 3 * countof(types); i++)
 		matrix_destroy(&matrices[i / 3][i % 3]);
 
-	ratios = (struct ratios){ speedup(&timed[0], &timed[3]), speedup(&timed[1], &timed[0]), speedup(&timed[2], &timed[0]) };
+	ratios = (struct ratios){ speedup(&timed[0], &timed[3]), speedup(&timed[1], &timed[0]),
+				  speedup(&timed[2], &timed[0]) };
 	printf("%6d %6d %6d %s %9.1f %9.1f %6.2f %10.2f %10.2f\n", shape->m, shape->n, shape->k,
-	       shape->layout, gigaflops / median(timed[0].seconds, ROUNDS), gigaflops / median(timed[3].seconds, ROUNDS),
-	       ratios.peer, ratios.half, ratios.brain);
+	       shape->layout, gigaflops / median(timed[0].seconds, ROUNDS),
+	       gigaflops / median(timed[3].seconds, ROUNDS), ratios.peer, ratios.half,
+	       ratios.brain);
 	return ratios;
 }
 

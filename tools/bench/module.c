@@ -78,7 +78,8 @@ void bench_module(char **argv)
 	for (size_t i = 0; i < countof(jobs); i++) {
 		double ratio = speedup(&timed[i][0], &timed[i][1]);
 
-		printf("%-20s %12.1f %12.1f %6.2f\n", jobs[i].name, median(timed[i][0].seconds, ROUNDS) * 1e6,
+		printf("%-20s %12.1f %12.1f %6.2f\n", jobs[i].name,
+		       median(timed[i][0].seconds, ROUNDS) * 1e6,
 		       median(timed[i][1].seconds, ROUNDS) * 1e6, ratio);
 		worst = fmin(worst, ratio);
 	}

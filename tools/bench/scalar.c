@@ -45,7 +45,8 @@ void bench_scalar(char **argv)
 		CHECK(aclextGetCounters(&after));
 		for (size_t round = 0; round < ROUNDS; round++)
 			seconds[round] = time_runs(run_scalar, &job);
-		mips = (double)(after.instructions - before.instructions) * 1e-6 / median(seconds, ROUNDS);
+		mips = (double)(after.instructions - before.instructions) * 1e-6 /
+		       median(seconds, ROUNDS);
 		printf("%-14s %6.0f MIPS\n", kernels[i], mips);
 		worst = fmin(worst, mips);
 	}

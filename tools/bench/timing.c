@@ -7,8 +7,8 @@
 
 #define ROUND_NS (30 * NSEC_PER_MSEC)
 #define MAX_RUNS 4096
-/* OpenBLAS's threads spin for about 2^26 cycles after a call. */
-#define COOL_DOWN_NS (60 * NSEC_PER_MSEC)
+/* OpenBLAS's threads spin for about 2^28 cycles after a call. */
+#define COOL_DOWN_NS (160 * NSEC_PER_MSEC)
 
 bool target_missed;
 

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include <vdavinci/kernel.h>
+
+#include "tile.h"
+
+void run_tile(const struct tile_args *args)
+{
+	for (uint32_t i = 0; i < args->count; i++) {
+		const void *descriptor = &args->descriptor[i];
+
+		switch (args->instruction) {
+		case COPY:
+			vd_copy(descriptor);
+			break;
+		case GATHER:
+			vd_gather(descriptor);
+			break;
+		case SCATTER:
+			vd_scatter(descriptor);
+			break;
+		case MAP:
+			vd_map(descriptor);
+			break;
+		case MATMUL:
+			vd_matmul(descriptor);
+			break;
+		default:
+			vd_matvec(descriptor);
+		}
+	}
+}

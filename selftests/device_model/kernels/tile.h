@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef KERNELS_TILE_H
+#define KERNELS_TILE_H
+
+enum tile_instruction { COPY, GATHER, SCATTER, MAP, MATMUL, MATVEC };
+
+/* Up to two instructions, run in one block. */
+struct tile_args {
+	uint32_t count;
+	uint32_t instruction;
+	union {
+		struct vdavinci_copy copy;
+		struct vdavinci_indexed indexed;
+		struct vdavinci_vector vector;
+		struct vdavinci_cube cube;
+	} descriptor[2];
+};
+
+#endif

@@ -1,0 +1,69 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+# The toolkit as a user's build meets it: its layout, headers, symbols and npu-cc.
+# shellcheck source=selftests/tap.sh
+. "$(dirname "$0")/../tap.sh"
+# shellcheck source=libruntime/set_env.sh
+. "$top/build/Ascend/ascend-toolkit/set_env.sh"
+export VDAVINCI_BACKEND=embedded
+
+test_public_headers_compile_alone_as_c99_and_cxx11() {
+	local strict=(-fsyntax-only -pedantic -Wall -Wextra -Werror -Wno-unused-function)
+	for header in $(find "$ASCEND_HOME_PATH/include" "$top/uapi" -name '*.h'); do
+		printf '#include "%s"\nint unit_is_not_empty;\n' "$header" >unit.c
+		"${CC:-gcc}" "${strict[@]}" -std=c99 unit.c
+		clang-22 "${strict[@]}" -x c++ -std=c++11 unit.c
+	done
+	for header in $(find "$ASCEND_HOME_PATH/device/include" -name '*.h'); do
+		printf '#include "%s"\n' "$header" >unit.c
+		npu-cc "${strict[@]}" -std=c99 unit.c
+		npu-cc "${strict[@]}" -x c++ -std=c++11 unit.c
+	done
+}
+
+test_libraries_export_exactly_what_the_headers_declare() {
+	find "$ASCEND_HOME_PATH/include" -name '*.h' -printf '#include "%p"\n' >all.c
+	"${CC:-gcc}" -fsyntax-only -aux-info declarations all.c
+	grep -oE '\bacl\w+ \(' declarations | tr -d ' (' | sort -u >declared
+	nm -D --defined-only --format=just-symbols "$ASCEND_HOME_PATH"/lib64/*.so | grep . | sort >exported
+	[ -s declared ]
+	diff declared exported
+}
+
+test_a_moved_toolkit_builds_and_runs_a_program() {
+	cp -a "$top/build/Ascend" 'moved here'
+	unset LD_LIBRARY_PATH
+	# shellcheck source=libruntime/set_env.sh
+	. 'moved here/ascend-toolkit/set_env.sh'
+	[ "$(command -v npu-smi)" = "$PWD/moved here/driver/tools/npu-smi" ]
+	grep -q '^version=' "$ASCEND_HOME_PATH/$(uname -m)-linux/ascend_toolkit_install.info"
+
+	"${CC:-gcc}" "$top/examples/tiled_matmul.c" -I "$DDK_PATH/runtime/include" \
+		-L "$NPU_HOST_LIB" -lascendcl -lm -o program
+	npu-cc "$top/examples/kernels/tiled_matmul.c" -o kernel.elf
+	./program kernel.elf | grep 'is right'
+}
+
+test_npu_cc_takes_cxx_several_files_and_no_optimisation() {
+	sed 's/^void tiled_matmul/template <typename T> static T same(T x) { return x; }\nextern "C" &/
+		s/vd_min(TILE_M, args->m - row)/same(helper(args->m - row))/
+		s/vd_min(TILE_N/(uint32_t)&/
+		s/^#include <stdio.h>/&\nextern "C" uint32_t helper(uint64_t rows);/' \
+		"$top/examples/kernels/tiled_matmul.c" >kernel.cpp
+	printf '#include <vdavinci/kernel.h>\nuint32_t helper(uint64_t n) { return vd_min(480, n); }\n' >helper.c
+	npu-cc -c helper.c
+	npu-cc -O0 -I "$top/examples/kernels" kernel.cpp helper.o -o kernel.elf
+	"$top/build/examples/tiled_matmul" kernel.elf | grep 'is right'
+}
+
+test_npu_cc_refuses_what_the_device_cannot_run() {
+	echo 'static volatile char big[1 << 20]; void kernel(void) { big[0] = 1; }' >big.c
+	expect_failure 1 '896 KiB' npu-cc big.c
+	echo 'void *malloc(unsigned long); void *kernel(void) { return malloc(1); }' >heap.c
+	expect_failure 1 'undefined symbol: malloc' npu-cc heap.c
+	echo '_Thread_local int x; void kernel(void) { x++; }' >local.c
+	expect_failure 1 thread-local npu-cc local.c
+	expect_failure 2 Usage npu-cc
+}
+
+run_tests
