@@ -49,6 +49,7 @@ include libruntime/rules.mk
 include tools/rules.mk
 include examples/rules.mk
 include selftests/rules.mk
+include tools/lint.mk
 
 $(OBJ)/%.o: %.c
 	$(call step,CC)
@@ -57,11 +58,11 @@ $(OBJ)/%.o: %.c
 -include $(shell find $(OBJ) -name '*.d' 2>/dev/null)
 
 # Set-up comes first, in a make of its own: the build needs what it installs.
+demo: SHELL := bash
 demo:
 	@tools/setup/install build
 	@$(MAKE) all examples
 	@. $(ASCEND)/ascend-toolkit/set_env.sh && $(BUILD)/examples/demo
-demo: SHELL := bash
 
 check:
 	@tools/setup/install build test
@@ -79,9 +80,10 @@ lint:
 	@tools/setup/install build test lint
 	@$(MAKE) tidy sparse style
 
-module: $(KERNELS:%=module-%)
-module-%:
-	+@tools/vm/build-module $*
+module: $(KERNELS:%=build/module/%/vdavinci.ko)
+build/module/%/vdavinci.ko: Kbuild $(shell find device_model driver uapi -type f)
+	$(call step,KBUILD)
+	+$(Q)tools/vm/build-module $* && touch $@
 
 clean:
 	rm -rf build

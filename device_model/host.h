@@ -26,7 +26,6 @@
 #include <linux/stringify.h>
 #include <linux/timekeeping.h>
 #include <linux/uaccess.h>
-#include <linux/vmalloc.h>
 #include <linux/wait.h>
 
 #include <asm/fpu/api.h>

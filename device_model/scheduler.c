@@ -117,13 +117,24 @@ static void own(struct vd_scheduler *scheduler, struct vd_worker *worker, struct
 	worker->block = VD_NO_BLOCK;
 }
 
+/* The last worker starts from the other end, so it gets the same data, and a warm cache, each time.
+ */
+static void take_block(struct vd_scheduler *scheduler, struct vd_worker *worker,
+		       struct vd_stream *stream)
+{
+	bool last = worker == &scheduler->workers[scheduler->worker_count - 1];
+
+	worker->block = last && worker != scheduler->workers ? --stream->end_block :
+							       stream->next_block++;
+	stream->running_blocks++;
+	COUNT(scheduler->offered, -1);
+}
+
 static bool take_from(struct vd_scheduler *scheduler, struct vd_worker *worker,
 		      struct vd_stream *stream)
 {
-	if (stream->state == VD_STREAM_SHARED && stream->next_block < stream->task.launch.blocks) {
-		worker->block = stream->next_block++;
-		stream->running_blocks++;
-		COUNT(scheduler->offered, -1);
+	if (stream->state == VD_STREAM_SHARED && stream->next_block < stream->end_block) {
+		take_block(scheduler, worker, stream);
 		return true;
 	}
 	if (stream->state != VD_STREAM_POLLED)
@@ -206,24 +217,27 @@ bool vd_scheduler_leave(struct vd_scheduler *scheduler, struct vd_worker *worker
 	return !needed;
 }
 
-/* The owner keeps block 0. */
-void vd_scheduler_offer(struct vd_scheduler *scheduler, struct vd_stream *stream)
-{
-	spin_lock(&scheduler->lock);
-	set_state(scheduler, stream, VD_STREAM_SHARED);
-	stream->running_blocks = 1;
-	stream->next_block = stream->destroyed ? stream->task.launch.blocks : 1;
-	COUNT(scheduler->offered, stream->task.launch.blocks - stream->next_block);
-	recruit_and_unlock(scheduler, scheduler->offered, scheduler->worker_count - 1);
-}
-
 static void withdraw_blocks(struct vd_scheduler *scheduler, struct vd_stream *stream)
 {
 	WRITE_ONCE(stream->abandoned, true);
-	if (stream->state != VD_STREAM_SHARED)
-		return;
-	COUNT(scheduler->offered, stream->next_block - stream->task.launch.blocks);
-	stream->next_block = stream->task.launch.blocks;
+	COUNT(scheduler->offered, stream->next_block - stream->end_block);
+	stream->next_block = stream->end_block;
+}
+
+/* The owner keeps a block for itself. */
+void vd_scheduler_offer(struct vd_scheduler *scheduler, struct vd_worker *worker)
+{
+	struct vd_stream *stream = worker->stream;
+
+	spin_lock(&scheduler->lock);
+	set_state(scheduler, stream, VD_STREAM_SHARED);
+	stream->next_block = 0;
+	stream->end_block = stream->task.launch.blocks;
+	COUNT(scheduler->offered, stream->end_block);
+	take_block(scheduler, worker, stream);
+	if (stream->destroyed)
+		withdraw_blocks(scheduler, stream);
+	recruit_and_unlock(scheduler, scheduler->offered, scheduler->worker_count - 1);
 }
 
 /* True for the first block of a launch to fault. */
@@ -244,7 +258,7 @@ bool vd_scheduler_end_block(struct vd_scheduler *scheduler, struct vd_worker *wo
 	bool last;
 
 	spin_lock(&scheduler->lock);
-	last = !--stream->running_blocks && stream->next_block == stream->task.launch.blocks;
+	last = !--stream->running_blocks && stream->next_block == stream->end_block;
 	if (last) {
 		set_state(scheduler, stream, VD_STREAM_OWNED);
 	} else {

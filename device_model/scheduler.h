@@ -58,7 +58,7 @@ bool vd_scheduler_take(struct vd_scheduler *scheduler, struct vd_worker *worker)
 bool vd_scheduler_leave(struct vd_scheduler *scheduler, struct vd_worker *worker);
 
 /* For a worker that owns a stream. */
-void vd_scheduler_offer(struct vd_scheduler *scheduler, struct vd_stream *stream);
+void vd_scheduler_offer(struct vd_scheduler *scheduler, struct vd_worker *worker);
 void vd_scheduler_signal(struct vd_scheduler *scheduler, u64 address);
 void vd_scheduler_release(struct vd_scheduler *scheduler, struct vd_worker *worker,
 			  enum vd_stream_state state);

@@ -34,7 +34,8 @@ struct vd_stream {
 	/* Changed under the scheduler's lock. */
 	enum vd_stream_state state;
 	u32 slot; /* in the scheduler's set for that state */
-	u32 next_block;
+	u32 next_block; /* those from here up to @end_block are on offer */
+	u32 end_block;
 	u32 running_blocks;
 	u64 polled_since;
 	u64 wake_position; /* the least that a sleeping waiter wants */

@@ -19,7 +19,7 @@ static void start_task(struct vd_worker *worker)
 	case VD_TASK_LAUNCHED:
 		worker->block = 0;
 		if (stream->task.launch.blocks > 1)
-			vd_scheduler_offer(scheduler, stream);
+			vd_scheduler_offer(scheduler, worker);
 		return;
 	case VD_TASK_FINISHED:
 		vd_task_retire(stream);

@@ -151,12 +151,15 @@ enum vdavinci_axis {
 
 #define VDAVINCI_AXES 3
 
+/* A hint for an output: it is part of more than the caches hold, so it may as well bypass them. */
+#define VDAVINCI_OPERAND_STREAMING (1U << 0)
+
 /**
  * struct vdavinci_operand - a strided view of local, constant or device memory
  * @address: element [0][0][0], aligned to the element's size
  * @stride: in elements; may be zero or negative
  * @type: enum vdavinci_type. An absent operand is zero throughout.
- * @pad: must be zero
+ * @flags: VDAVINCI_OPERAND_*
  *
  * All elements must lie in one window or binding.
  */
@@ -164,7 +167,7 @@ struct vdavinci_operand {
 	__u64 address;
 	__s64 stride[VDAVINCI_AXES];
 	__u32 type;
-	__u32 pad;
+	__u32 flags;
 };
 
 /**

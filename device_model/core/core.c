@@ -11,25 +11,28 @@
 struct vd_core *vd_core_create(struct vd_client *client)
 {
 	const struct vd_config *config = client->device->config;
+	size_t size = VD_CACHE_LINE + config->chip->local_size + sizeof(struct vd_scratch);
 	struct vd_core *core;
 
-	if (!vd_client_admit(client, config->chip->local_size + sizeof(*core->scratch), false))
+	if (!vd_client_admit(client, size, false))
 		return NULL;
 	core = kvzalloc(sizeof(*core), VD_GFP);
 	if (!core)
 		return NULL;
 	core->simd = config->simd;
+	core->has_fma = vd_host_cpu_features() & VD_CPU_AVX2;
 	for (u32 i = 0; i < ARRAY_SIZE(core->window_of); i++)
 		core->window_of[i] = core->window;
 	core->space = &client->space;
 	core->local_size = config->chip->local_size;
 
-	/* Aligned to a cache line, and zeroed because a kernel can read what nothing wrote. */
-	core->local = __vmalloc(core->local_size + sizeof(*core->scratch), VD_GFP | __GFP_ZERO);
-	if (!core->local) {
+	/* Zeroed, because a kernel can read what nothing wrote. */
+	core->memory = kvzalloc(size, VD_GFP);
+	if (!core->memory) {
 		kvfree(core);
 		return NULL;
 	}
+	core->local = (u8 *)ALIGN((unsigned long)core->memory, VD_CACHE_LINE);
 	core->scratch = (struct vd_scratch *)(core->local + core->local_size);
 	return core;
 }
@@ -37,7 +40,7 @@ struct vd_core *vd_core_create(struct vd_client *client)
 void vd_core_destroy(struct vd_core *core)
 {
 	vd_core_drop_bindings(core);
-	vfree(core->local);
+	kvfree(core->memory);
 	kvfree(core);
 }
 

@@ -51,6 +51,7 @@ struct vd_core {
 	enum vd_stop stop;
 	const struct vd_program *program;
 	const struct vd_simd *simd;
+	bool has_fma;
 
 	struct vd_window window[VD_OWN_WINDOWS + VD_CACHED_BINDINGS];
 	const struct vd_window *window_of[32]; /* a guess for each register */
@@ -62,6 +63,7 @@ struct vd_core {
 
 	struct vdavinci_counters work; /* of the last slice */
 	struct vdavinci_fault fault;
+	void *memory; /* holds @local and @scratch */
 	u8 *local;
 	u32 local_size;
 

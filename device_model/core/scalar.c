@@ -165,7 +165,7 @@ void vd_scalar_run(struct vd_core *core)
 	const struct vd_insn *const code = core->program->code;
 	const struct vd_insn *insn = code + array_index_nospec(core->pc, core->program->length + 1);
 	u64 *const x = core->x, *const f = core->f;
-	const bool has_fma = core->simd->fused;
+	const bool has_fma = core->has_fma;
 	const struct vd_insn *run = insn;
 	s64 retired = 0;
 	u64 address, index;

@@ -86,8 +86,8 @@ bool vd_tile_resolve(struct vd_core *core, struct vd_view *view,
 
 	*view = (struct vd_view){ .type = operand->type,
 				  .size = vdavinci_type_size(operand->type) };
-	if (operand->pad)
-		return vd_tile_refuse(core, &operand->pad);
+	if (operand->flags & ~(write ? VDAVINCI_OPERAND_STREAMING : 0))
+		return vd_tile_refuse(core, &operand->flags);
 	if (operand->type == VDAVINCI_TYPE_NONE && use & VD_OPTIONAL &&
 	    !(operand->address | operand->stride[0] | operand->stride[1] | operand->stride[2]))
 		return true;

@@ -30,6 +30,7 @@ struct vd_scratch {
 struct vd_map {
 	const struct vdavinci_chain *chain; /* may be NULL */
 	u32 reduction;
+	bool streaming; /* @dst has that hint */
 	struct vd_view src;
 	struct vd_view dst;
 	struct vd_view reduced;

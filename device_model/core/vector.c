@@ -55,6 +55,7 @@ void vd_map_at(struct vd_map *part, const struct vd_map *map, u32 plane, u32 row
 {
 	part->chain = map->chain;
 	part->reduction = map->reduction;
+	part->streaming = map->streaming;
 	part->src = vd_view_at(&map->src, plane, row, column);
 	part->dst = vd_view_at(&map->dst, plane, row, column);
 	part->reduced = vd_view_at(&map->reduced, plane, row, 0);
@@ -149,6 +150,7 @@ static void run_chunk(struct vd_core *core, const struct vd_map *map, const stru
 		result = vd_view_is_float_rows(&dst) ? dst : scratch_view(scratch->result, chunk);
 		stored |= result.base == dst.base;
 		job.dst = result;
+		job.streaming = map->streaming && stored;
 		core->simd->chain(&job);
 	}
 	if (map->reduction)
@@ -211,6 +213,7 @@ bool vd_vector_map(struct vd_core *core)
 	struct vd_map map, part;
 
 	map.reduction = vector->reduction;
+	map.streaming = vector->dst.flags && !map.reduction;
 	if (map.reduction > VDAVINCI_REDUCE_MAX || !map.reduction != !vector->reduced.type)
 		return vd_tile_refuse(core, &vector->reduction);
 	if (!vd_tile_within(core, shape, VDAVINCI_MAX_TILE_ELEMENTS) ||

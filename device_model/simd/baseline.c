@@ -12,8 +12,6 @@
 #define ZIP_HIGH 2, 6, 3, 7
 
 #ifdef __FP_FAST_FMAF
-#define FUSED true
-
 static __always_inline vfloat multiply_add(vfloat a, vfloat b, vfloat c)
 {
 	for (u32 i = 0; i < LANES; i++)
@@ -21,8 +19,6 @@ static __always_inline vfloat multiply_add(vfloat a, vfloat b, vfloat c)
 	return c;
 }
 #else
-#define FUSED false
-
 static __always_inline vfloat multiply_add(vfloat a, vfloat b, vfloat c)
 {
 	return a * b + c;
@@ -40,6 +36,9 @@ static __always_inline vword widen_halves(vhalf halves)
 {
 	return __builtin_convertvector(halves, vword);
 }
+
+#define stream_floats(address, value) store_floats(address, value)
+#define end_streaming() ((void)0)
 
 #define REBIAS ((127 - 15) << 23)
 

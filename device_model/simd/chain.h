@@ -77,9 +77,12 @@ static __always_inline void run_strip(const struct vd_chain_job *job, const stru
 		run_step(v, count, step->op, locate(cursors, step->x, column, immediate),
 			 locate(cursors, step->y, column, immediate), job->scratch->saved);
 	}
-	UNROLL
-	for (u32 i = 0; i < count; i++)
-		store_floats(dst + (size_t)i * LANES, canonical(v[i]));
+	EACH(canonical(v[i]));
+	if (count > 1 && job->streaming && (unsigned long)dst % VD_CACHE_LINE == 0) {
+		EACH((stream_floats(dst + (size_t)i * LANES, v[i]), v[i]));
+	} else {
+		EACH((store_floats(dst + (size_t)i * LANES, v[i]), v[i]));
+	}
 }
 
 static noinline void run_vector(const struct vd_chain_job *job, const struct cursor *cursors,
@@ -162,6 +165,8 @@ static void chain(const struct vd_chain_job *job)
 		if (column < columns)
 			run_ragged_end(job, cursors, column, dst + column);
 	}
+	if (job->streaming)
+		end_streaming();
 }
 
 #endif

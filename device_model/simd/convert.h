@@ -6,7 +6,6 @@
 #include "element.h"
 
 #define PANEL_WIDTH (PANEL_VECTORS * LANES)
-#define CACHE_LINE 64
 /* Short rows end before the hardware's prefetcher has found them. */
 #define PREFETCH_ROWS 8
 
@@ -22,9 +21,11 @@ static __always_inline void load_dense(const struct vd_panels *panels, const str
 	struct vd_panels dst = *panels;
 	const u8 *from = src->base;
 	size_t size = src->size;
+	/* A single row is usually one chunk of a long one. */
+	s64 beyond = rows == 1 ? (s64)(columns * size) : 0;
 
 	for (u32 row = 0; row < rows; row++, from += pitch, dst.base += dst.row_pitch) {
-		s64 ahead = row + PREFETCH_ROWS < rows ? PREFETCH_ROWS * pitch : 0;
+		s64 ahead = row + PREFETCH_ROWS < rows ? PREFETCH_ROWS * pitch : beyond;
 		u32 column = 0;
 
 		for (; column + LANES <= columns; column += LANES) {

@@ -98,7 +98,7 @@ static __always_inline void multiply_tile(const struct vd_strip *strip, u32 colu
 							(vfloat){};
 	}
 	for (u32 done = 0; strip->more_rows && done < vectors * LANES * strip->out.size;
-	     done += CACHE_LINE)
+	     done += VD_CACHE_LINE)
 		prefetch_rows(out + VD_STRIP_ROWS * out_pitch + done, out_pitch);
 
 	while (a < a_end) {

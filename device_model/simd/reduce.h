@@ -34,10 +34,10 @@ static __always_inline vfloat fold_lanes(vfloat *vectors, u32 count, u32 kind)
 {
 	UNROLL
 	for (int round = 1; round <= __builtin_ctz(LANES); round++) {
-		u32 half = count >> round;
+		u32 half = count >> round, pairs = half ?: 1;
 
 		UNROLL
-		for (u32 i = 0; i < (half ?: 1); i++) {
+		for (u32 i = 0; i < pairs; i++) {
 			vfloat first = vectors[i], second = vectors[i + half];
 
 			vectors[i] = combine(__builtin_shufflevector(first, second, ZIP_LOW),

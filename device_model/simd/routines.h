@@ -5,9 +5,10 @@
  *   LEVEL, LEVEL_NAME, LEVEL_FEATURES   its struct vd_simd
  *   PANEL_VECTORS                       the micro-kernel's width
  *   ZIP_LOW, ZIP_HIGH                   shuffle indices that interleave two vectors
- *   FUSED, multiply_add()               a * b + c, and whether that rounds once
+ *   multiply_add()                      a * b + c, rounded once if the CPU can
  *   square_root()
  *   half_to_float(), float_to_half()
+ *   stream_floats(), end_streaming()    aligned stores past the caches, and their fence
  *   widen_halves()                      zero extension
  *   PACKED_PAIRS, and if so add_pair_products()
  */
@@ -22,7 +23,6 @@ const struct vd_simd LEVEL = {
 	.features = LEVEL_FEATURES,
 	.lanes = LANES,
 	.panel_width = PANEL_WIDTH,
-	.fused = FUSED,
 	.packed_pairs = PACKED_PAIRS,
 	.load = load,
 	.store = store,

@@ -15,6 +15,7 @@
 #define VD_STRIP_ROWS 6
 #define VD_CHAIN_VECTORS 8
 #define VD_REDUCTION_LANES 32
+#define VD_CACHE_LINE 64
 
 /* Element [r][c] is base[r * row_pitch + c / panel_width * panel_pitch + c % panel_width]. */
 struct vd_panels {
@@ -35,6 +36,7 @@ struct vd_chain_job {
 	struct vd_chain_scratch *scratch;
 	u32 rows;
 	u32 columns;
+	bool streaming; /* past the caches */
 	struct vd_view dst;
 	struct vd_view src;
 	struct vd_view input[VDAVINCI_MAX_INPUTS];
@@ -80,7 +82,6 @@ struct vd_simd {
 	u32 features; /* enum vd_cpu_feature that it needs */
 	u32 lanes;
 	u32 panel_width;
-	bool fused;
 	bool packed_pairs; /* multiply_pairs takes two BF16 in a word, not one float each */
 
 	/* To binary32, with zeros up to a whole vector; and back from binary32 rows. */

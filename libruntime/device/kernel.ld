@@ -8,6 +8,7 @@ PHDRS
 	code PT_LOAD FLAGS(1);
 	constants PT_LOAD FLAGS(4);
 	statics PT_LOAD FLAGS(6);
+	tls PT_TLS; /* only so that the assertion below is reached */
 }
 
 SECTIONS
@@ -18,7 +19,7 @@ SECTIONS
 	.init_array : { KEEP(*(.init_array .init_array.* .ctors .ctors.*)) } :constants
 	.data 0xffffffffa0000000 : { *(.data .data.* .sdata .sdata.*) } :statics
 	.bss : { *(.sbss .sbss.* .bss .bss.* COMMON) } :statics
-	.tdata : { *(.tdata .tdata.* .tbss .tbss.*) } :statics
+	.tdata : { *(.tdata .tdata.* .tbss .tbss.*) } :statics :tls
 	.note.vdavinci 0 (INFO) : { KEEP(*(.note.vdavinci)) } :NONE
 	/DISCARD/ : { *(.eh_frame .eh_frame_hdr) }
 }

@@ -141,7 +141,7 @@ TEST_F(device, operands_are_checked_whole)
 	EXPECT_COPY_FAULT(dst.stride[1], INT64_MAX / 9, "out-of-bounds");
 	EXPECT_COPY_FAULT(dst.stride[1], -(1L << 50), "out-of-bounds");
 	EXPECT_COPY_FAULT(dst.type, 99, "descriptor, at offset 80");
-	EXPECT_COPY_FAULT(dst.pad, 1, "descriptor, at offset 84");
+	EXPECT_COPY_FAULT(dst.flags, 2, "descriptor, at offset 84");
 	EXPECT_COPY_FAULT(src.address, 64, "descriptor");
 	EXPECT_COPY_FAULT(src.type, VDAVINCI_TYPE_I64, "descriptor");
 	EXPECT_COPY_FAULT(pad, 1, "descriptor, at offset 12");

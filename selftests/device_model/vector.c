@@ -129,6 +129,7 @@ TEST_F(device, random_chains_and_reductions)
 		start = pool_used;
 		if (round % 4 != 1)
 			vector.dst = OPERAND(vector.shape, ANY_TYPE, ANY_OUTPUT, nullptr);
+		vector.dst.flags = round % 4 == 0 ? VDAVINCI_OPERAND_STREAMING : 0;
 
 		ASSERT_OK(ISSUE(MAP, vector, vector));
 		if (vector.reduction)

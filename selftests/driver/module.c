@@ -161,7 +161,7 @@ TEST_F(module, a_node_that_cannot_be_opened_is_no_reason_to_fall_back)
 	uint32_t count;
 
 	unsetenv("VDAVINCI_BACKEND");
-	ASSERT_EQ(0, seteuid(65534));
+	ASSERT_EQ(0, setegid(65534) || seteuid(65534));
 	backend = backend_select(&count, &problem);
 	EXPECT_EQ(&kernel_backend, backend);
 	EXPECT_EQ(-EACCES, kernel_backend.open(0, &connection, &problem));

@@ -80,14 +80,25 @@ TEST_F(bare, more_than_the_host_has)
 	expect_device_works(_metadata);
 }
 
-TEST_F_SIGNAL(device, a_host_read_of_device_memory, SIGSEGV)
-{
-	volatile char *memory = device_memory(_metadata, 64);
+static sigjmp_buf after_signal;
+static void *volatile faulting_address;
 
-	end_test(_metadata);
-	/* A sanitizer's handler would turn the signal into an exit. */
-	signal(SIGSEGV, SIG_DFL);
-	EXPECT_EQ(-1, *memory);
+static void note_and_leave(int number, siginfo_t *information, void *context)
+{
+	faulting_address = information->si_addr;
+	siglongjmp(after_signal, 1);
+}
+
+TEST_F(device, a_host_read_of_device_memory_raises_sigsegv)
+{
+	char *memory = device_memory(_metadata, 64);
+
+	sigaction(SIGSEGV,
+		  &(struct sigaction){ .sa_sigaction = note_and_leave, .sa_flags = SA_SIGINFO },
+		  nullptr);
+	if (!sigsetjmp(after_signal, 1))
+		(void)((volatile char *)memory)[5];
+	EXPECT_EQ(memory + 5, faulting_address);
 }
 
 TEST_F(device, copies_and_fills_of_any_size_and_alignment)

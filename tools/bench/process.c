@@ -53,7 +53,8 @@ void bench_first_result(char **argv)
 	multiply_once();
 	result.at_ns = monotonic_ns();
 	result.resident_kb = status_sum("/proc/self/status", "VmRSS");
-	fwrite(&result, sizeof(result), 1, stdout);
+	if (write(STDOUT_FILENO, &result, sizeof(result)) < 0)
+		err(2, "write");
 }
 
 static struct first_result start_one(void)

@@ -12,6 +12,7 @@
 #endif
 
 #define HANDLE_SHIFT 32
+#define HUGE_PAGE ((size_t)2 << 20)
 
 struct embedded_buffer {
 	struct vd_buffer base;
@@ -27,6 +28,28 @@ static struct embedded_connection *from_client(struct vd_client *client)
 static struct embedded_buffer *from_base(struct vd_buffer *buffer)
 {
 	return container_of(buffer, struct embedded_buffer, base);
+}
+
+/* With huge pages where they fit. */
+static void *map_private(size_t size)
+{
+	size_t slack = size >= HUGE_PAGE ? HUGE_PAGE : 0, before;
+	u8 *memory = mmap(nullptr, size + slack, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (memory == MAP_FAILED)
+		return nullptr;
+	if (slack) {
+		before = -(uintptr_t)memory % HUGE_PAGE;
+		if (before)
+			munmap(memory, before);
+		memory += before;
+		munmap(memory + size, slack - before);
+		madvise(memory, size, MADV_HUGEPAGE);
+	}
+	/* A child has no use for them, and sharing would make each later write a fault. */
+	madvise(memory, size, MADV_DONTFORK);
+	return memory;
 }
 
 /* Only shared pages can be mapped twice. They need no descriptor, of which there may be few. */
@@ -47,8 +70,7 @@ struct vd_buffer *vd_host_buffer_create(struct vd_client *client, u64 size, u32 
 
 	if (!buffer)
 		return nullptr;
-	buffer->base.memory = flags & VDAVINCI_BUFFER_HOST ? map_shared(size) :
-							     shim_map_pages(size);
+	buffer->base.memory = flags & VDAVINCI_BUFFER_HOST ? map_shared(size) : map_private(size);
 	if (!buffer->base.memory) {
 		free(buffer);
 		return nullptr;

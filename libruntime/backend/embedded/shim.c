@@ -6,8 +6,6 @@
 #include <linux/futex.h>
 #include <sys/syscall.h>
 
-#define HUGE_PAGE ((size_t)2 << 20)
-
 void wake_up_all(wait_queue_head_t *queue)
 {
 	__atomic_add_fetch(&queue->wakeups, 1, __ATOMIC_SEQ_CST);
@@ -63,48 +61,6 @@ void kernel_fpu_end(void)
 	fesetenv(&callers_environment);
 }
 #endif
-
-void *shim_map_pages(size_t size)
-{
-	size_t slack = size >= HUGE_PAGE ? HUGE_PAGE : 0, before;
-	u8 *memory = mmap(nullptr, size + slack, PROT_READ | PROT_WRITE,
-			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	if (memory == MAP_FAILED)
-		return nullptr;
-	if (slack) {
-		before = -(uintptr_t)memory % HUGE_PAGE;
-		if (before)
-			munmap(memory, before);
-		memory += before;
-		munmap(memory + size, slack - before);
-		madvise(memory, size, MADV_HUGEPAGE);
-	}
-	/* A child has no use for them, and sharing would make each later write a fault. */
-	madvise(memory, size, MADV_DONTFORK);
-	return memory;
-}
-
-/* The size is kept in a cache line of its own, before the memory. */
-#define VMALLOC_HEADER 64
-
-void *__vmalloc(size_t size, int flags)
-{
-	size_t total = ALIGN(size + VMALLOC_HEADER, HUGE_PAGE);
-	size_t *header = shim_map_pages(total);
-
-	if (!header)
-		return nullptr;
-	*header = total;
-	return (u8 *)header + VMALLOC_HEADER;
-}
-
-void vfree(void *memory)
-{
-	size_t *header = (size_t *)((u8 *)memory - VMALLOC_HEADER);
-
-	munmap(header, *header);
-}
 
 const void *memchr_inv(const void *memory, int value, size_t size)
 {

@@ -170,7 +170,6 @@ void kernel_fpu_end(void);
 #define GFP_KERNEL_ACCOUNT 0
 #define __GFP_NOWARN 0
 #define __GFP_RETRY_MAYFAIL 0
-#define __GFP_ZERO 0
 
 #define kzalloc(size, flags) calloc(1, size)
 #define kvzalloc(size, flags) calloc(1, size)
@@ -178,12 +177,6 @@ void kernel_fpu_end(void);
 #define kvmalloc(size, flags) malloc(size)
 #define kfree(pointer) free((void *)(pointer))
 #define kvfree(pointer) free((void *)(pointer))
-/* Always zeroed, and touched only when used. */
-void *__vmalloc(size_t size, int flags);
-void vfree(void *memory);
-
-/* Private, zeroed pages, huge ones where they fit; or NULL. munmap() frees them. */
-void *shim_map_pages(size_t size);
 
 #define u64_to_user_ptr(address) ((void *)(uintptr_t)(address))
 unsigned long copy_from_user(void *to, const void *from, unsigned long size);
