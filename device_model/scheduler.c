@@ -26,6 +26,7 @@ static void set_state(struct vd_scheduler *scheduler, struct vd_stream *stream,
 	struct vd_stream_set *from = set_of(scheduler, stream->state);
 	struct vd_stream_set *to = set_of(scheduler, state);
 
+	COUNT(scheduler->polled, (state == VD_STREAM_POLLED) - (stream->state == VD_STREAM_POLLED));
 	if (from && from != to) {
 		struct vd_stream *last = from->streams[--from->count];
 
@@ -36,7 +37,6 @@ static void set_state(struct vd_scheduler *scheduler, struct vd_stream *stream,
 		stream->slot = to->count++;
 		to->streams[stream->slot] = stream;
 	}
-	COUNT(scheduler->polled, (state == VD_STREAM_POLLED) - (stream->state == VD_STREAM_POLLED));
 	stream->polled_since = 0;
 	WRITE_ONCE(stream->state, state);
 }
@@ -52,8 +52,8 @@ static void try_to_park(struct vd_scheduler *scheduler, struct vd_stream *stream
 		set_state(scheduler, stream, VD_STREAM_PARKED);
 }
 
-/* Wakes workers, out of the first @eligible, until @wanted are looking for work. */
-static void recruit_and_unlock(struct vd_scheduler *scheduler, u32 wanted, u32 eligible)
+/* Picks sleepers, out of the first @eligible, until @wanted workers are looking for work. */
+static u64 recruit(struct vd_scheduler *scheduler, u32 wanted, u32 eligible)
 {
 	u64 recruits = 0;
 
@@ -65,27 +65,36 @@ static void recruit_and_unlock(struct vd_scheduler *scheduler, u32 wanted, u32 e
 		COUNT(scheduler->awake, 1);
 		recruits |= 1ULL << i;
 	}
-	spin_unlock(&scheduler->lock);
+	return recruits;
+}
 
+/* Outside the lock, which is the first thing that they will want. */
+static void wake_recruits(struct vd_scheduler *scheduler, u64 recruits)
+{
 	for (; recruits; recruits &= recruits - 1)
 		wake_up_all(&scheduler->workers[__builtin_ctzll(recruits)].wakeup);
 }
 
 void vd_scheduler_ring(struct vd_scheduler *scheduler, struct vd_stream *stream)
 {
+	u64 recruits;
+
 	spin_lock(&scheduler->lock);
 	stream->rung = true;
 	if (stream->state == VD_STREAM_PARKED || stream->state == VD_STREAM_BLOCKED) {
 		WRITE_ONCE(stream->status->need_wakeup, 0);
 		set_state(scheduler, stream, VD_STREAM_POLLED);
 	}
-	recruit_and_unlock(scheduler, stream->state == VD_STREAM_POLLED, scheduler->worker_count);
+	recruits = recruit(scheduler, stream->state == VD_STREAM_POLLED, scheduler->worker_count);
+	spin_unlock(&scheduler->lock);
+	wake_recruits(scheduler, recruits);
 }
 
 void vd_scheduler_signal(struct vd_scheduler *scheduler, u64 address)
 {
 	struct vd_stream_set *blocked = &scheduler->blocked;
 	u32 released = 0;
+	u64 recruits;
 
 	spin_lock(&scheduler->lock);
 	scheduler->signals++;
@@ -95,17 +104,23 @@ void vd_scheduler_signal(struct vd_scheduler *scheduler, u64 address)
 		set_state(scheduler, blocked->streams[i], VD_STREAM_POLLED);
 		released++;
 	}
-	recruit_and_unlock(scheduler, released, scheduler->worker_count - 1);
+	recruits = recruit(scheduler, released, scheduler->worker_count - 1);
+	spin_unlock(&scheduler->lock);
+	wake_recruits(scheduler, recruits);
 }
 
 void vd_scheduler_call_for_help(struct vd_scheduler *scheduler)
 {
+	u64 recruits;
+
 	if (READ_ONCE(scheduler->awake) == scheduler->worker_count ||
 	    (!READ_ONCE(scheduler->offered) && !READ_ONCE(scheduler->polled)))
 		return;
 	spin_lock(&scheduler->lock);
-	recruit_and_unlock(scheduler, scheduler->offered + !!scheduler->polled,
+	recruits = recruit(scheduler, scheduler->offered + !!scheduler->polled,
 			   scheduler->worker_count);
+	spin_unlock(&scheduler->lock);
+	wake_recruits(scheduler, recruits);
 }
 
 static void own(struct vd_scheduler *scheduler, struct vd_worker *worker, struct vd_stream *stream)
@@ -228,6 +243,7 @@ static void withdraw_blocks(struct vd_scheduler *scheduler, struct vd_stream *st
 void vd_scheduler_offer(struct vd_scheduler *scheduler, struct vd_worker *worker)
 {
 	struct vd_stream *stream = worker->stream;
+	u64 recruits;
 
 	spin_lock(&scheduler->lock);
 	set_state(scheduler, stream, VD_STREAM_SHARED);
@@ -237,7 +253,9 @@ void vd_scheduler_offer(struct vd_scheduler *scheduler, struct vd_worker *worker
 	take_block(scheduler, worker, stream);
 	if (stream->destroyed)
 		withdraw_blocks(scheduler, stream);
-	recruit_and_unlock(scheduler, scheduler->offered, scheduler->worker_count - 1);
+	recruits = recruit(scheduler, scheduler->offered, scheduler->worker_count - 1);
+	spin_unlock(&scheduler->lock);
+	wake_recruits(scheduler, recruits);
 }
 
 /* True for the first block of a launch to fault. */

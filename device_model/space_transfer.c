@@ -15,12 +15,12 @@ static int pin(struct vd_client *client, u64 address, u64 size, bool write, stru
 	return fault == VDAVINCI_FAULT_READ_ONLY ? -EACCES : -ENXIO;
 }
 
-static int move_chunk(const struct vdavinci_transfer *request, u8 *dst, const u8 *src, u64 offset,
-		      u64 size)
+static int move_chunk(const struct vdavinci_transfer *request, u32 op, u8 *dst, const u8 *src,
+		      u64 offset, u64 size)
 {
 	unsigned long left = 0;
 
-	switch (request->op) {
+	switch (op) {
 	case VDAVINCI_TRANSFER_TO_DEVICE:
 		left = copy_from_user(dst + offset, u64_to_user_ptr(request->src + offset), size);
 		break;
@@ -36,9 +36,10 @@ static int move_chunk(const struct vdavinci_transfer *request, u8 *dst, const u8
 	return left ? -EFAULT : 0;
 }
 
-static int move(const struct vdavinci_transfer *request, u8 *dst, const u8 *src)
+static int move(const struct vdavinci_transfer *request, u32 op, u8 *dst, const u8 *src)
 {
-	bool backwards = src && (unsigned long)dst > (unsigned long)src;
+	bool backwards = op == VDAVINCI_TRANSFER_ON_DEVICE &&
+			 (unsigned long)dst > (unsigned long)src;
 	int err = 0;
 
 	for (u64 done = 0; !err && done < request->size; done += CHUNK) {
@@ -46,8 +47,8 @@ static int move(const struct vdavinci_transfer *request, u8 *dst, const u8 *src)
 
 		if (fatal_signal_pending(current))
 			return -EINTR;
-		err = move_chunk(request, dst, src, backwards ? request->size - done - size : done,
-				 size);
+		err = move_chunk(request, op, dst, src,
+				 backwards ? request->size - done - size : done, size);
 		cond_resched();
 	}
 	return err;
@@ -68,7 +69,7 @@ int vd_space_transfer(struct vd_client *client, const struct vdavinci_transfer *
 	if (!err && (op == VDAVINCI_TRANSFER_FROM_DEVICE || op == VDAVINCI_TRANSFER_ON_DEVICE))
 		err = pin(client, request->src, request->size, false, &src);
 	if (!err)
-		err = move(request, dst.memory, src.memory);
+		err = move(request, op, dst.memory, src.memory);
 
 	if (src.binding)
 		vd_binding_put(src.binding);

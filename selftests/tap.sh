@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # TAP for the tests that are scripts. Each function named test_* is one, run in a scratch folder.
 
+# shellcheck disable=SC2034 # for the tests
 top=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/..")
 
 # expect_failure STATUS TEXT COMMAND...: the command exits so, and prints the text.

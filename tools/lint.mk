@@ -9,7 +9,7 @@ FOR_DEVICE := $(patsubst %.c,$(OBJ)/%.tidy,$(DEVICE_SOURCES) $(DEVICE_LIBRARY))
 
 TIDY_FLAGS = $(LANGUAGE) $(INCLUDES) $(filter-out -fno-crossjumping -fno-gcse,$(FLAGS))
 $(FOR_DEVICE): private TIDY_FLAGS = --target=riscv64-unknown-elf -march=rv64imfd -std=gnu23 \
-	-ffreestanding -nostdlibinc -Ilibruntime/device/include -isystem $(DEVICE)/include
+	-ffreestanding -nostdlibinc -Ilibruntime/device/include -Iuapi -isystem $(DEVICE)/include
 
 $(OBJ)/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(DEVICE_COMPILER)
 	$(call step,TIDY)

@@ -5,6 +5,12 @@
 
 #include "decode.h"
 
+#ifdef __CHECKER__
+/* sparse does not know these. */
+float __builtin_sqrtf(float value);
+double __builtin_sqrt(double value);
+#endif
+
 #define NAN_BOX 0xffffffff00000000ULL
 #define QUIET_NAN_S 0x7fc00000U
 #define QUIET_NAN_D 0x7ff8000000000000ULL

@@ -14,6 +14,12 @@ static __always_inline float *panel_column(const struct vd_panels *panels, u32 c
 	return panels->base + column / PANEL_WIDTH * panels->panel_pitch + column % PANEL_WIDTH;
 }
 
+/* How far ahead to prefetch for a single row, which is usually one chunk of a long one. */
+static __always_inline s64 next_chunk(const struct vd_view *view, u32 rows, u32 columns)
+{
+	return rows == 1 ? (s64)columns * view->size : 0;
+}
+
 static __always_inline void load_dense(const struct vd_panels *panels, const struct vd_view *src,
 				       u32 rows, u32 columns, u32 type)
 {
@@ -21,8 +27,7 @@ static __always_inline void load_dense(const struct vd_panels *panels, const str
 	struct vd_panels dst = *panels;
 	const u8 *from = src->base;
 	size_t size = src->size;
-	/* A single row is usually one chunk of a long one. */
-	s64 beyond = rows == 1 ? (s64)(columns * size) : 0;
+	s64 beyond = next_chunk(src, rows, columns);
 
 	for (u32 row = 0; row < rows; row++, from += pitch, dst.base += dst.row_pitch) {
 		s64 ahead = row + PREFETCH_ROWS < rows ? PREFETCH_ROWS * pitch : beyond;
@@ -149,15 +154,17 @@ static __always_inline void store_rows(const struct vd_view *dst, const struct v
 				       u32 rows, u32 columns, u32 type)
 {
 	u32 whole = vd_view_is_dense(dst) ? columns / LANES * LANES : 0;
-	s64 step = dst->stride[VDAVINCI_COLUMN];
+	s64 step = dst->stride[VDAVINCI_COLUMN], beyond = next_chunk(dst, rows, columns);
 
 	for (u32 row = 0; row < rows; row++) {
 		const float *from = (const float *)vd_view_at(src, 0, row, 0).base;
 		u8 *to = vd_view_at(dst, 0, row, 0).base;
 		u32 column = 0;
 
-		for (; column < whole; column += LANES)
+		for (; column < whole; column += LANES) {
+			__builtin_prefetch(to + column * step + beyond, 1, 2);
 			write_vector(to + column * step, load_floats(from + column), type);
+		}
 		for (; column < columns; column += LANES) {
 			u32 count = min_t(u32, LANES, columns - column);
 

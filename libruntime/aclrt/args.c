@@ -25,7 +25,7 @@ static struct handle_table lists = HANDLE_TABLE('A');
 #define USE_ARGS(name, handle)                                \
 	HELD struct args *name = handle_find(&lists, handle); \
 	if (!(name))                                          \
-		return fail_handle(#handle, handle);          \
+		return FAIL_HANDLE(#handle, handle);          \
 	GUARD(&(name)->lock)
 
 static void args_release(struct object *object)
@@ -56,7 +56,7 @@ aclError aclrtKernelArgsInit(aclrtFuncHandle funcHandle, aclrtArgsHandle *argsHa
 	pthread_mutex_init(&args->lock, nullptr);
 	args->function = handle_find(&functions, funcHandle);
 	if (!args->function)
-		return fail_handle("funcHandle", funcHandle);
+		return FAIL_HANDLE("funcHandle", funcHandle);
 	if (!handle_publish(&lists, &args->object))
 		return FAIL_NO_HOST_MEMORY();
 	*argsHandle = args->object.handle;
@@ -104,7 +104,7 @@ aclError aclrtKernelArgsParaUpdate(aclrtArgsHandle argsHandle, aclrtParamHandle 
 	USE_ARGS(args, argsHandle);
 
 	if (!size || offset + size > args->size)
-		return fail_handle("paramHandle", paramHandle);
+		return FAIL_HANDLE("paramHandle", paramHandle);
 	if (paramSize != size)
 		return FAIL(ACL_ERROR_INVALID_PARAM, "Keep the parameter's size.",
 			    "paramSize is %zu, and the parameter has %zu bytes", paramSize, size);

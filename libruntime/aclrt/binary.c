@@ -46,7 +46,7 @@ aclError binary_place(struct binary *binary, const struct device *device, uint32
 	if (*program)
 		return ACL_SUCCESS;
 	if (binary->unloaded)
-		return fail_handle("the function's binary", binary->object.handle);
+		return FAIL_HANDLE("the function's binary", binary->object.handle);
 
 	load = binary->image.program;
 	err = REQUEST(device->connection, PROGRAM_LOAD, &load);
@@ -189,7 +189,7 @@ aclrtBinary aclrtCreateBinary(const void *data, size_t dataLen)
 {
 	aclrtBinary handle = nullptr;
 
-	if (!CHECK_PROCESS())
+	if (!begin_call(__func__))
 		create_source(data, dataLen, &handle);
 	return handle;
 }
@@ -199,7 +199,7 @@ aclError aclrtDestroyBinary(aclrtBinary binary)
 	ENTER();
 	HELD struct binary_source *source = handle_retire(&sources, binary);
 
-	return source ? ACL_SUCCESS : fail_handle("binary", binary);
+	return source ? ACL_SUCCESS : FAIL_HANDLE("binary", binary);
 }
 
 aclError aclrtBinaryLoad(aclrtBinary binary, aclrtBinHandle *binHandle)
@@ -209,7 +209,7 @@ aclError aclrtBinaryLoad(aclrtBinary binary, aclrtBinHandle *binHandle)
 	HELD struct binary_source *source = handle_find(&sources, binary);
 
 	if (!source)
-		return fail_handle("binary", binary);
+		return FAIL_HANDLE("binary", binary);
 	return load_copy(source->data, source->size, nullptr, binHandle);
 }
 
@@ -219,7 +219,7 @@ aclError aclrtBinaryUnLoad(aclrtBinHandle binHandle)
 	HELD struct binary *binary = handle_retire(&binaries, binHandle);
 
 	if (!binary)
-		return fail_handle("binHandle", binHandle);
+		return FAIL_HANDLE("binHandle", binHandle);
 	GUARD(&binary->lock);
 	binary->unloaded = true;
 	for (size_t i = 0; i < binary->image.kernel_count; i++)
@@ -238,7 +238,7 @@ static aclError get_function(struct binary *binary, size_t index, aclrtFuncHandl
 	GUARD(&binary->lock);
 
 	if (binary->unloaded)
-		return fail_handle("binHandle", binary->object.handle);
+		return FAIL_HANDLE("binHandle", binary->object.handle);
 	if (!binary->functions[index]) {
 		HELD struct function *function = object_create(sizeof(*function), function_release);
 
@@ -266,7 +266,7 @@ aclError aclrtBinaryGetFunction(aclrtBinHandle binHandle, const char *kernelName
 	HELD struct binary *binary = handle_find(&binaries, binHandle);
 
 	if (!binary)
-		return fail_handle("binHandle", binHandle);
+		return FAIL_HANDLE("binHandle", binHandle);
 	for (size_t i = 0; i < binary->image.kernel_count; i++) {
 		const char *name = binary->image.kernels[i].name;
 

@@ -81,7 +81,7 @@ const aclextDeviceInfo *aclextGetDeviceInfo(void)
 {
 	HELD struct context *context = nullptr;
 
-	if (CHECK_PROCESS() || context_get_current(&context))
+	if (begin_call(__func__) || context_get_current(&context))
 		return nullptr;
 	return &context->device->public_info;
 }

@@ -163,7 +163,7 @@ const char *aclrtGetSocName(void)
 	static char name[sizeof(devices[0]->info.soc)];
 	struct device *device = nullptr;
 
-	if (CHECK_PROCESS())
+	if (begin_call(__func__))
 		return nullptr;
 	GUARD(&lifecycle_lock);
 

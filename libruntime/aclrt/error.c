@@ -124,10 +124,3 @@ aclError fail_request(const char *what, int err)
 	return FAIL(ACL_ERROR_RT_DRV_INTERNAL_ERROR, "Report this to the vdavinci project.",
 		    "the device refused to %s: %s", what, strerror(-err));
 }
-
-aclError fail_handle(const char *argument, const void *handle)
-{
-	return FAIL(handle ? ACL_ERROR_RT_INVALID_HANDLE : ACL_ERROR_INVALID_PARAM,
-		    "Pass a handle that has been created and not yet destroyed or reset.",
-		    "%s (%p) is not a live handle of that kind", argument, handle);
-}

@@ -10,7 +10,6 @@
 
 /* The public function that this thread is in, which messages name. */
 extern thread_local const char *current_call;
-extern bool in_forked_child;
 
 /* Records a message, and evaluates to @code. */
 #define FAIL(code, solution, ...)                                                             \
@@ -21,15 +20,11 @@ extern bool in_forked_child;
 		fail_code;                                                                    \
 	})
 
-#define CHECK_PROCESS()                                                                       \
-	(current_call = __func__,                                                             \
-	 in_forked_child ? FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,                             \
-				"Fork before the first AscendCL call, or exec in the child.", \
-				"this process was forked from one that was using AscendCL") : \
-			   ACL_SUCCESS)
+/* Names the call for messages, and refuses it in a forked child. */
+aclError begin_call(const char *call);
 
 /* The first statement of each public function that returns an aclError. */
-#define ENTER() TRY(CHECK_PROCESS())
+#define ENTER() TRY(begin_call(__func__))
 
 #define REQUIRE(pointer)                                                              \
 	do {                                                                          \
@@ -43,6 +38,10 @@ extern bool in_forked_child;
 
 /* For a request that failed in a way that its caller has no better words for. */
 aclError fail_request(const char *what, int err);
-aclError fail_handle(const char *argument, const void *handle);
+
+#define FAIL_HANDLE(argument, handle)                                               \
+	FAIL((handle) ? ACL_ERROR_RT_INVALID_HANDLE : ACL_ERROR_INVALID_PARAM,      \
+	     "Pass a handle that has been created and not yet destroyed or reset.", \
+	     "%s (%p) is not a live handle of that kind", argument, handle)
 
 #endif

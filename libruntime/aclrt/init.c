@@ -3,7 +3,7 @@
 #include "config.h"
 #include "device.h"
 
-bool in_forked_child;
+static bool in_forked_child;
 static bool initialized; /* under the lifecycle lock */
 static bool finalized;
 
@@ -33,6 +33,16 @@ static void in_child(void)
 [[gnu::constructor]] static void watch_forks(void)
 {
 	pthread_atfork(before_fork, in_parent, in_child);
+}
+
+aclError begin_call(const char *call)
+{
+	current_call = call;
+	if (!in_forked_child)
+		return ACL_SUCCESS;
+	return FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+		    "Fork before the first AscendCL call, or exec in the child.",
+		    "this process was forked from one that was using AscendCL");
 }
 
 aclError aclInit(const char *configPath)

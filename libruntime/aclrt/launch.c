@@ -52,7 +52,7 @@ aclError launch(struct stream *stream, const struct launch *request)
 	};
 
 	if (!function)
-		return fail_handle("funcHandle", request->function);
+		return FAIL_HANDLE("funcHandle", request->function);
 	if (!request->blocks || request->blocks > VDAVINCI_MAX_BLOCKS)
 		return FAIL(ACL_ERROR_INVALID_PARAM, "Let each block loop over several tiles.",
 			    "blockDim is %u, not 1 to %d", request->blocks, VDAVINCI_MAX_BLOCKS);

@@ -64,7 +64,7 @@ void stream_destroy(struct stream *stream, bool wait)
 static aclError find(const struct context *context, aclrtStream handle, struct stream **stream)
 {
 	*stream = handle_find(&streams, handle ?: context->default_stream);
-	return *stream ? ACL_SUCCESS : fail_handle("stream", handle);
+	return *stream ? ACL_SUCCESS : FAIL_HANDLE("stream", handle);
 }
 
 aclError stream_get(aclrtStream handle, struct stream **stream)

@@ -86,8 +86,8 @@ aclnnStatus plan_elementwise(struct plan *plan, const struct view *dst, const st
 	for (size_t i = 0; i < OPERANDS && views[i]; i++)
 		plan_operand(plan, operands[i], views[i], axes[VDAVINCI_PLANE].stride[i],
 			     axes[VDAVINCI_ROW].stride[i], axes[VDAVINCI_COLUMN].stride[i]);
-	if (view_elements(dst) * vdavinci_type_size(dst->type) >= STREAMING_SIZE && dst->address != src->address &&
-	    (!input || dst->address != input->address))
+	if (view_elements(dst) * vdavinci_type_size(dst->type) >= STREAMING_SIZE &&
+	    dst->address != src->address && (!input || dst->address != input->address))
 		vector->dst.flags = VDAVINCI_OPERAND_STREAMING;
 	return plan_launch(plan, &kernel, blocks, tiling_args_size(args, &args->tiling));
 }

@@ -117,14 +117,6 @@ static uint64_t wanted_pieces(const struct product *product, uint32_t workers)
 	return (uint64_t)max(min(work, workers), 1);
 }
 
-/* As even_piece(), into a number of pieces that is a multiple of @ways. */
-static uint64_t share_of(uint64_t size, uint64_t limit, uint64_t multiple, uint64_t ways)
-{
-	uint64_t pieces = ALIGN(DIV_ROUND_UP(size, ALIGN_DOWN(limit, multiple)), ways);
-
-	return ALIGN(DIV_ROUND_UP(size, pieces), multiple);
-}
-
 static struct tile cut_matvec(const struct product *product, uint64_t ways,
 			      struct matmul_args *args)
 {
@@ -186,7 +178,7 @@ static struct tile cut_matmul(const struct product *product, uint64_t ways,
 			best = tile;
 	}
 
-	n = min(n, best.n);
+	n = max(min(n, best.n), 1UL);
 	args->m_step = ALIGN_DOWN(min(VDAVINCI_MAX_CUBE_MACS / (n * args->k_step),
 				      VDAVINCI_MAX_CUBE_ELEMENTS / max(n, args->k_step)),
 				  8UL * ROW_MULTIPLE);

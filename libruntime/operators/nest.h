@@ -33,14 +33,24 @@ static inline size_t tiling_args_size(const void *args, const struct tiling *til
 	return (const char *)&tiling->loop[tiling->depth] - (const char *)args;
 }
 
-/* The size that cuts @size into equal pieces of at most @limit, in multiples of @multiple. */
+/*
+ * The size that cuts @size into equal pieces of at most @limit, in multiples of @multiple. The
+ * number of pieces is a multiple of @ways, as far as the rounding allows.
+ */
+static inline uint64_t share_of(uint64_t size, uint64_t limit, uint64_t multiple, uint64_t ways)
+{
+	uint64_t largest = max(ALIGN_DOWN(limit, multiple), multiple);
+	uint64_t pieces = max(ALIGN(DIV_ROUND_UP(size, largest), ways), ways);
+
+	return max(ALIGN(DIV_ROUND_UP(size, pieces), multiple), multiple);
+}
+
+/* The same for one worker; a size that fits is not rounded. */
 static inline uint64_t even_piece(uint64_t size, uint64_t limit, uint64_t multiple)
 {
 	if (size <= limit)
 		return max(size, 1UL);
-	if (limit < multiple)
-		multiple = 1;
-	return ALIGN(DIV_ROUND_UP(size, DIV_ROUND_UP(size, ALIGN_DOWN(limit, multiple))), multiple);
+	return share_of(size, limit, limit < multiple ? 1 : multiple, 1);
 }
 
 #endif

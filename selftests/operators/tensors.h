@@ -104,7 +104,7 @@ static inline int64_t locate(const struct tensor *tensor, int rank, const struct
 	int64_t index = tensor->offset;
 
 	for (int back = 1; back <= rank; back++) {
-		int64_t size = space->size[space->rank - back];
+		int64_t size = max(space->size[space->rank - back], 1);
 
 		if (tensor->shape.size[rank - back] > 1)
 			index += flat % size * tensor->stride[rank - back];
@@ -129,8 +129,11 @@ static inline struct shape broadcast_source(struct shape shape)
 	return source;
 }
 
+typedef aclnnStatus second_call_t(void *workspace, uint64_t size, aclOpExecutor *executor,
+				  aclrtStream stream);
+
 /* An operator's second call, with a workspace, and a synchronise. */
-static inline aclnnStatus finish(TEST_STATE, typeof(aclnnAdd) *second_call, uint64_t size,
+static inline aclnnStatus finish(TEST_STATE, second_call_t *second_call, uint64_t size,
 				 aclOpExecutor *executor)
 {
 	void *workspace = size ? device_memory(_metadata, size) : nullptr;

@@ -6,15 +6,16 @@
 # shellcheck source=libruntime/set_env.sh
 . "$top/build/Ascend/ascend-toolkit/set_env.sh"
 export VDAVINCI_BACKEND=embedded
+shopt -s globstar
 
 test_public_headers_compile_alone_as_c99_and_cxx11() {
 	local strict=(-fsyntax-only -pedantic -Wall -Wextra -Werror -Wno-unused-function)
-	for header in $(find "$ASCEND_HOME_PATH/include" "$top/uapi" -name '*.h'); do
+	for header in "$ASCEND_HOME_PATH"/include/**/*.h "$top"/uapi/*.h; do
 		printf '#include "%s"\nint unit_is_not_empty;\n' "$header" >unit.c
 		"${CC:-gcc}" "${strict[@]}" -std=c99 unit.c
 		clang-22 "${strict[@]}" -x c++ -std=c++11 unit.c
 	done
-	for header in $(find "$ASCEND_HOME_PATH/device/include" -name '*.h'); do
+	for header in "$ASCEND_HOME_PATH"/device/include/**/*.h; do
 		printf '#include "%s"\n' "$header" >unit.c
 		npu-cc "${strict[@]}" -std=c99 unit.c
 		npu-cc "${strict[@]}" -x c++ -std=c++11 unit.c

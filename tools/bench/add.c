@@ -20,8 +20,8 @@ static void run_loop(void *matrices)
 static const struct variant {
 	const char *name;
 	aclDataType type;
-	int64_t rows, columns;
-	int64_t other_rows, other_columns;
+	int rows, columns;
+	int other_rows, other_columns;
 	bool transposed;
 } variants[] = {
 	{ "fp16", ACL_FLOAT16, SIDE, SIDE, SIDE, SIDE },

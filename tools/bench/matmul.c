@@ -57,6 +57,7 @@ static void *find(void *library, const char *name)
 
 static void begin(void)
 {
+	// NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the user chooses the peer
 	void *library = dlopen(getenv("OPENBLAS") ?: "libopenblas.so.0", RTLD_NOW);
 	const char *(*configuration)(void) = find(library, "openblas_get_config");
 	int (*threads)(void) = find(library, "openblas_get_num_threads");

@@ -69,17 +69,18 @@ static void scan(DIR *directory, u32 device, vd_client_visitor *visit, void *con
 	char own[48];
 	int own_length = snprintf(own, sizeof(own), NAME_PREFIX, device, getpid());
 	size_t device_length = strcspn(own, "-") + 1;
+	int fd = dirfd(directory);
 
-	while ((entry = readdir(directory))) {
+	while (fd >= 0 && (entry = readdir(directory))) {
 		if (!strncmp(entry->d_name, own, device_length) &&
 		    strncmp(entry->d_name, own, own_length) != 0)
-			visit_file(dirfd(directory), entry->d_name, visit, context);
+			visit_file(fd, entry->d_name, visit, context);
 	}
 }
 
 static void remove_file(struct stats_file *file)
 {
-	if (file->fd >= 0) {
+	if (file->path && file->fd >= 0) {
 		unlink(file->path);
 		close(file->fd);
 	}
