@@ -125,12 +125,18 @@ static aclError queue(struct stream *stream, struct builtin *kernel, void *dst, 
 						.args_size = sizeof(args) });
 }
 
-static aclError check_kind(aclrtMemcpyKind kind)
+/* Checks a copy's arguments, and locates both ends if there is anything to copy. */
+static aclError check_copy(void *dst, size_t destMax, const void *src, size_t count,
+			   aclrtMemcpyKind kind, struct location *to, struct location *from)
 {
-	if (kind <= ACL_MEMCPY_INTER_DEVICE_TO_DEVICE)
+	if (kind > ACL_MEMCPY_INTER_DEVICE_TO_DEVICE)
+		return FAIL(ACL_ERROR_INVALID_PARAM, "Use ACL_MEMCPY_DEFAULT.",
+			    "kind (%d) is not an aclrtMemcpyKind", kind);
+	TRY(check_count("destMax", destMax, count));
+	if (!count)
 		return ACL_SUCCESS;
-	return FAIL(ACL_ERROR_INVALID_PARAM, "Use ACL_MEMCPY_DEFAULT.",
-		    "kind (%d) is not an aclrtMemcpyKind", kind);
+	TRY(locate("dst", dst, count, to));
+	return locate("src", src, count, from);
 }
 
 static aclError check_direction(aclrtMemcpyKind kind, const struct location *to,
@@ -162,13 +168,10 @@ aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, a
 
 	ENTER();
 	USE_CONTEXT(context);
-	TRY(check_kind(kind));
-	TRY(check_count("destMax", destMax, count));
+	TRY(check_copy(dst, destMax, src, count, kind, &to, &from));
 	if (!count)
 		return ACL_SUCCESS;
 
-	TRY(locate("dst", dst, count, &to));
-	TRY(locate("src", src, count, &from));
 	return copy_now(dst, &to, src, &from, count);
 }
 
@@ -180,13 +183,10 @@ aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t cou
 
 	ENTER();
 	USE_STREAM(target, stream);
-	TRY(check_kind(kind));
-	TRY(check_count("destMax", destMax, count));
+	TRY(check_copy(dst, destMax, src, count, kind, &to, &from));
 	if (!count)
 		return ACL_SUCCESS;
 
-	TRY(locate("dst", dst, count, &to));
-	TRY(locate("src", src, count, &from));
 	TRY(check_direction(kind, &to, &from));
 	if ((uintptr_t)dst - (uintptr_t)src + count - 1 < 2 * count - 1 && dst != src)
 		return FAIL(ACL_ERROR_RT_PARAM_INVALID, "Copy through a third buffer.",

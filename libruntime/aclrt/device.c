@@ -65,6 +65,7 @@ static aclError connect(struct device *device)
 
 	device->serial = ++serials;
 	device->public_info = (aclextDeviceInfo){
+		.soc = device->info.soc,
 		.backend = backend->name,
 		.simd = device->info.simd,
 		.workers = device->info.workers,

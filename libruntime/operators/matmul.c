@@ -6,15 +6,15 @@
 
 enum cube_math_type { KEEP_DTYPE, ALLOW_FP32_DOWN_PRECISION, USE_FP16, USE_HF32 };
 
-static aclnnStatus check_math_type(const char *call, int math_type, const struct view *a,
+static aclnnStatus check_math_type(const struct plan *plan, int math_type, const struct view *a,
 				   const struct view *b)
 {
 	bool single = a->type == VDAVINCI_TYPE_F32 || b->type == VDAVINCI_TYPE_F32;
 
 	if (math_type < KEEP_DTYPE || math_type > USE_HF32)
-		return NN_INVALID(call, "Use 0, 1, 2 or 3.", "cubeMathType is %d", math_type);
-	if (math_type == KEEP_DTYPE && single && !strcmp(aclrtGetSocName() ?: "", "Ascend910A"))
-		return NN_INVALID(call, "Use cubeMathType 1.",
+		return NN_INVALID(plan->call, "Use 0, 1, 2 or 3.", "cubeMathType is %d", math_type);
+	if (math_type == KEEP_DTYPE && single && !strcmp(plan->soc, "Ascend910A"))
+		return NN_INVALID(plan->call, "Use cubeMathType 1.",
 				  "cubeMathType is 0, but this chip's cube cannot keep ACL_FLOAT");
 	return ACLNN_SUCCESS;
 }
@@ -82,7 +82,7 @@ aclnnStatus aclnnMatmulGetWorkspaceSize(const aclTensor *self, const aclTensor *
 	TRY(view_of_output(__func__, "out", out, &result));
 	TRY(match_shapes(__func__, self, mat2, &a, &b, &result));
 	TRY(plan_begin(&plan, __func__, workspaceSize, executor));
-	TRY(check_math_type(__func__, cubeMathType, &a, &b));
+	TRY(check_math_type(&plan, cubeMathType, &a, &b));
 
 	if (view_elements(&result))
 		TRY(plan_product(&plan, &result, &a, &b,

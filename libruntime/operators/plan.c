@@ -15,6 +15,7 @@ aclnnStatus plan_begin(struct plan *plan, const char *call, const uint64_t *work
 		return NN_RUNTIME_FAILED(call, "find the device");
 
 	plan->call = call;
+	plan->soc = device->soc;
 	plan->workers = device->workers;
 	plan->workspace_size = 0;
 	plan->count = 0;

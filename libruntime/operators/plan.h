@@ -17,6 +17,7 @@ union kernel_args {
 
 struct plan {
 	const char *call;
+	const char *soc;
 	uint32_t workers;
 	uint64_t workspace_size;
 	size_t count;

@@ -241,4 +241,19 @@ TEST_F(module, a_client_lives_under_its_cgroups_limits)
 	EXPECT_CONTAINS(output, "vdavinci0/");
 }
 
+/* It is here because only the VM is sure to let a test make a cgroup. */
+TEST_F(module, the_embedded_backend_heeds_its_cgroup_too)
+{
+	ASSERT_EQ(
+		0,
+		shell(&output,
+		      "cd /sys/fs/cgroup && echo +memory +cpu >cgroup.subtree_control && mkdir -p box/inner &&"
+		      "echo 160M >box/memory.max && echo 100000 100000 >box/cpu.max && echo %d >box/inner/cgroup.procs",
+		      getpid()));
+	setenv("VDAVINCI_BACKEND", "embedded", 1);
+	EXPECT_EQ(1, info_of(_metadata, 0).workers);
+	create_buffer(_metadata, 64 * MiB, 0);
+	EXPECT_EQ(-ENOMEM, ASK(BUFFER_CREATE, buffer_create, 128 * MiB));
+}
+
 TEST_HARNESS_MAIN

@@ -57,6 +57,13 @@ test_npu_cc_takes_cxx_several_files_and_no_optimisation() {
 	"$top/build/examples/tiled_matmul" kernel.elf | grep 'is right'
 }
 
+test_the_manuals_kernel_compiles() {
+	awk '/^```c$/ && !blocks++ { copy = 1; next } /^```/ { copy = 0 } copy' \
+		"$top/Documentation/writing-kernels.md" >manual.c
+	npu-cc -Wall -Werror manual.c -o manual.elf
+	nm manual.elf | grep 'T double_relu'
+}
+
 test_npu_cc_refuses_what_the_device_cannot_run() {
 	echo 'static volatile char big[1 << 20]; void kernel(void) { big[0] = 1; }' >big.c
 	expect_failure 1 '896 KiB' npu-cc big.c

@@ -72,6 +72,7 @@ void bench_matmul(char **argv);
 void bench_matvec(char **argv);
 void bench_shape(char **argv);
 void bench_add(char **argv);
+void bench_copy(char **argv);
 void bench_scalar(char **argv);
 void bench_startup(char **argv);
 void bench_first_result(char **argv);

@@ -15,6 +15,7 @@ static const struct {
 	{ "matvec", bench_matvec, "the same, with M = 1" },
 	{ "shape", bench_shape, "M N K [nn|nt|tn|tt]: the same, for one shape" },
 	{ "add", bench_add, "against a threaded loop" },
+	{ "copy", bench_copy, "copies against memcpy()" },
 	{ "scalar", bench_scalar, "the interpreter" },
 	{ "startup", bench_startup, "from process start to the first result" },
 	{ "first-result", bench_first_result, "the process that startup times" },

@@ -13,27 +13,53 @@ struct vd_thread {
 	void *argument;
 };
 
-/* The number after @key at the start of a line, or @otherwise. */
-static u64 read_number(const char *directory, const char *name, const char *key, u64 otherwise)
+/* Reads the numbers after @key at the start of a line. False if there is not even one. */
+static bool read_numbers(const char *directory, const char *name, const char *key,
+			 u64 values[static 2])
 {
 	char path[PATH_MAX + 32], line[256], *end;
-	u64 value = otherwise;
+	bool found = false;
 	FILE *file;
 
 	snprintf(path, sizeof(path), "%s/%s", directory, name);
 	file = fopen(path, "re");
 	if (!file)
-		return otherwise;
-	while (fgets(line, sizeof(line), file)) {
+		return false;
+	while (!found && fgets(line, sizeof(line), file)) {
 		if (strncmp(line, key, strlen(key)) != 0)
 			continue;
-		value = strtoull(line + strlen(key), &end, 10);
-		if (end == line + strlen(key))
-			value = otherwise;
-		break;
+		values[0] = strtoull(line + strlen(key), &end, 10);
+		found = end != line + strlen(key);
+		values[1] = strtoull(end, nullptr, 10);
 	}
 	fclose(file);
-	return value;
+	return found;
+}
+
+static u64 read_number(const char *directory, const char *name, const char *key, u64 otherwise)
+{
+	u64 values[2];
+
+	return read_numbers(directory, name, key, values) ? values[0] : otherwise;
+}
+
+/* The least of @limit and what @limit_of gives for this process's cgroup and those above it. */
+static u64 within_cgroups(u64 limit, u64 (*limit_of)(const char *group))
+{
+	char line[PATH_MAX - sizeof(CGROUP_ROOT)], group[PATH_MAX] = CGROUP_ROOT;
+	FILE *groups = fopen("/proc/self/cgroup", "re");
+
+	while (groups && fgets(line, sizeof(line), groups)) {
+		if (!strncmp(line, "0::", 3))
+			snprintf(group, sizeof(group), CGROUP_ROOT "%.*s",
+				 (int)strcspn(line + 3, "\n"), line + 3);
+	}
+	if (groups)
+		fclose(groups);
+
+	for (; strlen(group) >= strlen(CGROUP_ROOT); *strrchr(group, '/') = '\0')
+		limit = min(limit, limit_of(group));
+	return limit;
 }
 
 /* Cached files do not count: the kernel drops them before it kills anything. */
@@ -51,30 +77,28 @@ static u64 cgroup_room(const char *group)
 
 u64 vd_host_memory_available(void)
 {
-	u64 room = read_number("/proc", "meminfo", "MemAvailable:", U64_MAX >> 10) << 10;
-	char line[PATH_MAX - sizeof(CGROUP_ROOT)], group[PATH_MAX] = CGROUP_ROOT;
-	FILE *groups = fopen("/proc/self/cgroup", "re");
+	return within_cgroups(read_number("/proc", "meminfo", "MemAvailable:", U64_MAX >> 10) << 10,
+			      cgroup_room);
+}
 
-	while (groups && fgets(line, sizeof(line), groups)) {
-		if (!strncmp(line, "0::", 3))
-			snprintf(group, sizeof(group), CGROUP_ROOT "%.*s",
-				 (int)strcspn(line + 3, "\n"), line + 3);
-	}
-	if (groups)
-		fclose(groups);
+/* A container with a quota sees every CPU, and more workers than that would only be throttled. */
+static u64 cgroup_cpus(const char *group)
+{
+	u64 quota[2];
 
-	for (; strlen(group) >= strlen(CGROUP_ROOT); *strrchr(group, '/') = '\0')
-		room = min(room, cgroup_room(group));
-	return room;
+	return read_numbers(group, "cpu.max", "", quota) && quota[1] ?
+		       DIV_ROUND_UP(quota[0], quota[1]) :
+		       U64_MAX;
 }
 
 u32 vd_host_cpu_count(void)
 {
 	cpu_set_t cpus;
 
-	if (sched_getaffinity(0, sizeof(cpus), &cpus))
-		return sysconf(_SC_NPROCESSORS_ONLN);
-	return CPU_COUNT(&cpus);
+	return within_cgroups(sched_getaffinity(0, sizeof(cpus), &cpus) ?
+				      sysconf(_SC_NPROCESSORS_ONLN) :
+				      CPU_COUNT(&cpus),
+			      cgroup_cpus);
 }
 
 u32 vd_host_cpu_features(void)

@@ -10,6 +10,7 @@ extern "C" {
 #endif
 
 typedef struct aclextDeviceInfo {
+	const char *soc; /* as from aclrtGetSocName() */
 	const char *backend; /* "kernel" or "embedded" */
 	const char *simd; /* what the tile units run on, such as "avx2" */
 	uint32_t workers; /* how many blocks run at once */
