@@ -15,16 +15,16 @@
 	X(FEQ_##p) X(FLT_##p) X(FLE_##p) X(FCLASS_##p) \
 	X(TO_INTEGER_##p) X(FROM_INTEGER_##p) X(FROM_OTHER_##p) X(MOVE_TO_X_##p) X(MOVE_FROM_X_##p)
 
-/* Most of what compiled code executes. They come first, so that a search reaches them sooner. */
+/* Most of what compiled code executes. The module's interpreter searches them in this order. */
 #define VD_COMMON_OPS(X) \
-	X(ADDI) X(ADD) X(SLLI) X(SRLI) X(ADDIW) X(MUL) X(XOR) X(BEQ) X(BNE) X(BLTU) X(BGEU) \
-	X(LW) X(LD) X(FLW) X(SW) X(SD) X(FSW)
+	X(ADDI) X(ADD) X(SLLI) X(SRLI) X(ADDIW) X(MUL) X(BEQ) X(BNE) X(BLTU) X(BGEU) \
+	X(LW) X(LD) X(FLW) X(SW) X(SD)
 
 #define VD_OTHER_OPS(X) \
 	X(ILLEGAL) X(END) X(TRAP) X(TILE) X(NOP) X(AUIPC) X(JAL) X(JALR) X(BLT) X(BGE) \
-	X(LB) X(LH) X(LBU) X(LHU) X(LWU) X(FLD) X(SB) X(SH) X(FSD) \
+	X(LB) X(LH) X(LBU) X(LHU) X(LWU) X(FLD) X(SB) X(SH) X(FSW) X(FSD) \
 	X(SLTI) X(SLTIU) X(XORI) X(ORI) X(ANDI) X(SRAI) X(SLLIW) X(SRLIW) X(SRAIW) \
-	X(SUB) X(SLL) X(SLT) X(SLTU) X(SRL) X(SRA) X(OR) X(AND) \
+	X(SUB) X(XOR) X(SLL) X(SLT) X(SLTU) X(SRL) X(SRA) X(OR) X(AND) \
 	X(ADDW) X(SUBW) X(SLLW) X(SRLW) X(SRAW) \
 	X(MULH) X(MULHSU) X(MULHU) X(DIV) X(DIVU) X(REM) X(REMU) \
 	X(MULW) X(DIVW) X(DIVUW) X(REMW) X(REMUW) \

@@ -16,27 +16,35 @@
 
 #ifdef VD_RETPOLINES
 /* An indirect jump would be several times slower than these comparisons. */
+/* clang-format off */
 #define GOTO_CASE(name)    \
 	case VD_OP_##name: \
 		goto op_##name;
-#define DISPATCH_FIRST()                         \
-dispatch:                                        \
-	if (likely(insn->op < VD_OP_ILLEGAL)) {  \
-		switch (insn->op) {              \
-			VD_COMMON_OPS(GOTO_CASE) \
-		}                                \
-	}                                        \
-	switch (insn->op) {                      \
-		VD_OTHER_OPS(GOTO_CASE)          \
+#define BELOW(name, lower, upper) \
+	if (insn->op < VD_OP_##name) { \
+		lower \
+	} else { \
+		upper \
 	}
-#define DISPATCH()                          \
-	do {                                \
+#define TWO(a, b) BELOW(b, goto op_##a;, goto op_##b;)
+#define FOUR(a, b, c, d) BELOW(c, TWO(a, b), TWO(c, d))
+#define DISPATCH() \
+	do { \
 		if (insn->op == VD_OP_ADDI) \
-			goto op_ADDI;       \
-		if (insn->op == VD_OP_ADD)  \
-			goto op_ADD;        \
-		goto dispatch;              \
+			goto op_ADDI; \
+		goto dispatch; \
 	} while (0)
+/* In the order of VD_COMMON_OPS. The compiler's own search takes twice the branches. */
+#define DISPATCH_FIRST() \
+	dispatch: \
+	BELOW(BLTU, BELOW(ADDIW, FOUR(ADDI, ADD, SLLI, SRLI), FOUR(ADDIW, MUL, BEQ, BNE)), \
+	      BELOW(FLW, FOUR(BLTU, BGEU, LW, LD), \
+		    BELOW(SD, TWO(FLW, SW), BELOW(ILLEGAL, goto op_SD;, goto uncommon;)))) \
+	uncommon: \
+	switch (insn->op) { \
+		VD_OTHER_OPS(GOTO_CASE) \
+	}
+/* clang-format on */
 #else
 #define LABEL_OF(name) &&op_##name,
 #define DISPATCH() goto *labels[insn->op]
@@ -160,6 +168,14 @@ static void stop_at(struct vd_core *core, u64 target)
 		core->stop = VD_STOP_DONE;
 }
 
+/* No kernel can see this flag, but QEMU uses the host's FPU only while it is set. */
+static __always_inline void raise_inexact_flag(void)
+{
+	volatile float one = 1;
+
+	one += 0x1p-30F;
+}
+
 void vd_scalar_run(struct vd_core *core)
 {
 	const struct vd_insn *const code = core->program->code;
@@ -171,6 +187,7 @@ void vd_scalar_run(struct vd_core *core)
 	u64 address, index;
 	u8 *memory;
 
+	raise_inexact_flag();
 	/* clang-format off */
 	DISPATCH_FIRST();
 

@@ -3,6 +3,8 @@
 #include <immintrin.h>
 
 #define LANES 8
+/* Left to itself, the kernel's compiler blends bytes. */
+#define BLEND _mm256_blendv_ps
 #include "lanes.h"
 
 #define LEVEL vd_simd_avx2

@@ -48,7 +48,11 @@ static __always_inline vfloat splat_from(const void *address)
 
 static __always_inline vint pick_bits(vint mask, vint chosen, vint other)
 {
+#ifdef BLEND
+	return (vint)BLEND((vfloat)other, (vfloat)chosen, (vfloat)mask);
+#else
 	return (mask & chosen) | (~mask & other);
+#endif
 }
 
 static __always_inline vfloat pick(vint mask, vfloat chosen, vfloat other)

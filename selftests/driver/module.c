@@ -223,12 +223,10 @@ TEST_F(module, a_signal_interrupts_a_wait_and_the_block_goes_on)
 
 TEST_F(module, a_client_lives_under_its_cgroups_limits)
 {
-	ASSERT_EQ(
-		0,
-		shell(&output,
-		      "cd /sys/fs/cgroup && echo +memory >cgroup.subtree_control && mkdir -p small &&"
-		      "echo 64M >small/memory.max && echo %d >small/cgroup.procs",
-		      getpid()));
+	ASSERT_EQ(0, shell(&output,
+			   "cd /sys/fs/cgroup && mkdir -p small &&"
+			   "echo 64M >small/memory.max && echo %d >small/cgroup.procs",
+			   getpid()));
 	client = open_client(_metadata, 0);
 	EXPECT_EQ(-ENOMEM, ASK(BUFFER_CREATE, buffer_create, 128 * MiB));
 	EXPECT_EQ(0, ASK(STREAM_CREATE, stream_create,
@@ -247,7 +245,7 @@ TEST_F(module, the_embedded_backend_heeds_its_cgroup_too)
 	ASSERT_EQ(
 		0,
 		shell(&output,
-		      "cd /sys/fs/cgroup && echo +memory +cpu >cgroup.subtree_control && mkdir -p box/inner &&"
+		      "cd /sys/fs/cgroup && mkdir -p box/inner &&"
 		      "echo 160M >box/memory.max && echo 100000 100000 >box/cpu.max && echo %d >box/inner/cgroup.procs",
 		      getpid()));
 	setenv("VDAVINCI_BACKEND", "embedded", 1);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
  * The shim's copies to and from the caller. A bad pointer must give EFAULT, as it does on the
- * module, so the kernel makes the copy, unless the memory is on the caller's own stack.
+ * module, so memcpy() is only for memory that is known to be there. The kernel copies the rest.
  */
 #include <sys/uio.h>
 
@@ -38,6 +38,15 @@ static bool in_live_stack(const void *memory, size_t size)
 	       size <= stack.top - start;
 }
 
+/* This is several times faster than having the kernel copy. */
+static bool can_be_faulted_in(const void *memory, size_t size, bool write)
+{
+	uintptr_t start = ALIGN_DOWN((uintptr_t)memory, (uintptr_t)getpagesize());
+
+	return !madvise((void *)start, (uintptr_t)memory - start + size,
+			write ? MADV_POPULATE_WRITE : MADV_POPULATE_READ);
+}
+
 static unsigned long copy(void *to, const void *from, size_t size, const void *callers)
 {
 	struct iovec target = { to, size }, source = { (void *)from, size };
@@ -45,13 +54,15 @@ static unsigned long copy(void *to, const void *from, size_t size, const void *c
 
 	if (!size)
 		return 0;
-	if (!in_live_stack(callers, size)) {
+	if (!callers)
+		return size;
+	if (!in_live_stack(callers, size) && !can_be_faulted_in(callers, size, callers == to)) {
 		/* The local side is the one that the kernel accesses as copy_*_user() does. */
 		done = callers == to ? process_vm_readv(getpid(), &target, 1, &source, 1, 0) :
 				       process_vm_writev(getpid(), &source, 1, &target, 1, 0);
 		if (done >= 0)
 			return size - done;
-		if (errno == EFAULT || !callers)
+		if (errno == EFAULT)
 			return size;
 		/* A sandbox forbids the call, so the pointer has to be trusted. */
 	}
