@@ -132,8 +132,8 @@ static __always_inline bool vd_core_access(struct vd_core *core, const struct vd
 		return false;
 	}
 	/* The core's own windows have negative addresses, and do not count. */
-	*(write ? &core->work.bytes_written : &core->work.bytes_read) += (s64)address < 0 ? 0 :
-											    traffic;
+	if ((s64)address >= 0)
+		*(write ? &core->work.bytes_written : &core->work.bytes_read) += traffic;
 	return true;
 }
 

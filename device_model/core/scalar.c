@@ -39,8 +39,7 @@
 	dispatch: \
 	BELOW(BLTU, BELOW(ADDIW, FOUR(ADDI, ADD, SLLI, SRLI), FOUR(ADDIW, MUL, BEQ, BNE)), \
 	      BELOW(FLW, FOUR(BLTU, BGEU, LW, LD), \
-		    BELOW(SD, TWO(FLW, SW), BELOW(ILLEGAL, goto op_SD;, goto uncommon;)))) \
-	uncommon: \
+		    BELOW(SD, TWO(FLW, SW), if (likely(insn->op == VD_OP_SD)) goto op_SD;))) \
 	switch (insn->op) { \
 		VD_OTHER_OPS(GOTO_CASE) \
 	}
@@ -94,20 +93,20 @@
 	WRITE_AS(type, memory, source); \
 	NEXT()
 
-#define FUSED(op, p, product_sign, addend_sign)                             \
-	SET(op##_##p, FD,                                                   \
-	    fused_##p(has_fma, product_sign value_##p(FS1), value_##p(FS2), \
-		      addend_sign value_##p(FS3)))
+#define FUSED(op, p, product_sign, addend_sign)                               \
+	SET(op##_##p, FD,                                                     \
+	    fused_##p(has_fma, product_sign value_##p(&FS1), value_##p(&FS2), \
+		      addend_sign value_##p(&FS3)))
 
 #define WITH_SIGN(op, p, sign) \
 	SET(op##_##p, FD, box_##p((bits_##p(FS1) & ~SIGN_##p) | ((sign) & SIGN_##p)))
 
 #define FLOAT_CASES(p, other, type, sqrt)                                              \
-	SET(FADD_##p, FD, result_##p(value_##p(FS1) + value_##p(FS2)));                \
-	SET(FSUB_##p, FD, result_##p(value_##p(FS1) - value_##p(FS2)));                \
-	SET(FMUL_##p, FD, result_##p(value_##p(FS1) * value_##p(FS2)));                \
-	SET(FDIV_##p, FD, result_##p(value_##p(FS1) / value_##p(FS2)));                \
-	SET(FSQRT_##p, FD, result_##p(sqrt(value_##p(FS1))));                          \
+	SET(FADD_##p, FD, result_##p(value_##p(&FS1) + value_##p(&FS2)));              \
+	SET(FSUB_##p, FD, result_##p(value_##p(&FS1) - value_##p(&FS2)));              \
+	SET(FMUL_##p, FD, result_##p(value_##p(&FS1) * value_##p(&FS2)));              \
+	SET(FDIV_##p, FD, result_##p(value_##p(&FS1) / value_##p(&FS2)));              \
+	SET(FSQRT_##p, FD, result_##p(sqrt(value_##p(&FS1))));                         \
 	FUSED(FMADD, p, +, +);                                                         \
 	FUSED(FMSUB, p, +, -);                                                         \
 	FUSED(FNMSUB, p, -, +);                                                        \
@@ -117,14 +116,14 @@
 	WITH_SIGN(FSGNJX, p, bits_##p(FS1) ^ bits_##p(FS2));                           \
 	SET(FMIN_##p, FD, extreme_##p(FS1, FS2, false));                               \
 	SET(FMAX_##p, FD, extreme_##p(FS1, FS2, true));                                \
-	SET(FEQ_##p, RD, value_##p(FS1) == value_##p(FS2));                            \
-	SET(FLT_##p, RD, value_##p(FS1) < value_##p(FS2));                             \
-	SET(FLE_##p, RD, value_##p(FS1) <= value_##p(FS2));                            \
+	SET(FEQ_##p, RD, value_##p(&FS1) == value_##p(&FS2));                          \
+	SET(FLT_##p, RD, value_##p(&FS1) < value_##p(&FS2));                           \
+	SET(FLE_##p, RD, value_##p(&FS1) <= value_##p(&FS2));                          \
 	SET(FCLASS_##p, RD, classify(bits_##p(FS1), SIGN_##p, PRECISION_##p));         \
-	SET(TO_INTEGER_##p, RD, to_integer(value_##p(FS1), insn->rs2, insn->imm));     \
+	SET(TO_INTEGER_##p, RD, to_integer(value_##p(&FS1), insn->rs2, insn->imm));    \
 	SET(FROM_INTEGER_##p, FD,                                                      \
 	    result_##p((type)from_integer(RS1, insn->rs2, insn->imm, PRECISION_##p))); \
-	SET(FROM_OTHER_##p, FD, result_##p((type)value_##other(FS1)));                 \
+	SET(FROM_OTHER_##p, FD, result_##p((type)value_##other(&FS1)));                \
 	SET(MOVE_TO_X_##p, RD, to_x_##p(FS1));                                         \
 	SET(MOVE_FROM_X_##p, FD, box_##p(RS1))
 
@@ -173,10 +172,12 @@ static __always_inline void raise_inexact_flag(void)
 {
 	volatile float one = 1;
 
-	one += 0x1p-30F;
+	one = one + 0x1p-30F;
+	(void)one;
 }
 
-void vd_scalar_run(struct vd_core *core)
+/* From the start of a page, so that the common handlers share one. */
+static noinline __attribute__((__aligned__(4096))) void interpret(struct vd_core *core)
 {
 	const struct vd_insn *const code = core->program->code;
 	const struct vd_insn *insn = code + array_index_nospec(core->pc, core->program->length + 1);
@@ -187,7 +188,6 @@ void vd_scalar_run(struct vd_core *core)
 	u64 address, index;
 	u8 *memory;
 
-	raise_inexact_flag();
 	/* clang-format off */
 	DISPATCH_FIRST();
 
@@ -298,4 +298,10 @@ stop:
 	core->pc = insn - code;
 	core->budget -= retired;
 	core->work.instructions += retired;
+}
+
+void vd_scalar_run(struct vd_core *core)
+{
+	raise_inexact_flag();
+	interpret(core);
 }

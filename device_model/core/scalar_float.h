@@ -3,6 +3,7 @@
 #ifndef VD_SCALAR_FLOAT_H
 #define VD_SCALAR_FLOAT_H
 
+#include "../simd/view.h"
 #include "decode.h"
 
 #ifdef __CHECKER__
@@ -26,6 +27,19 @@ static __always_inline u64 bits_S(u64 reg)
 static __always_inline u64 bits_D(u64 reg)
 {
 	return reg;
+}
+
+/* Straight from memory into a float register, which spares a trip through an integer one. */
+static __always_inline float value_S(const u64 *reg)
+{
+	bool boxed = READ_AS(u32, (const u8 *)reg + sizeof(float)) == U32_MAX;
+
+	return likely(boxed) ? READ_AS(float, reg) : __builtin_nanf("");
+}
+
+static __always_inline double value_D(const u64 *reg)
+{
+	return READ_AS(double, reg);
 }
 
 static __always_inline u64 box_S(u64 bits)
@@ -67,11 +81,6 @@ static __always_inline u64 to_x_D(u64 reg)
 		integer bits;                                                      \
 	};                                                                         \
                                                                                    \
-	static __always_inline type value_##p(u64 reg)                             \
-	{                                                                          \
-		return (union float_##p){ .bits = bits_##p(reg) }.value;           \
-	}                                                                          \
-                                                                                   \
 	static __always_inline u64 result_##p(type value)                          \
 	{                                                                          \
 		if (unlikely(value != value))                                      \
@@ -88,7 +97,7 @@ static __always_inline u64 to_x_D(u64 reg)
 	/* NaN only if both are, and -0 is less than +0. */                        \
 	static inline u64 extreme_##p(u64 first, u64 second, bool max)             \
 	{                                                                          \
-		type a = value_##p(first), b = value_##p(second);                  \
+		type a = value_##p(&first), b = value_##p(&second);                \
                                                                                    \
 		if (a != a || b != b)                                              \
 			return result_##p(a != a ? b : a);                         \
