@@ -9,6 +9,7 @@
 extern "C" {
 #endif
 
+/* The library owns it, and adds fields only at its end. */
 typedef struct aclextDeviceInfo {
 	const char *soc; /* as from aclrtGetSocName() */
 	const char *backend; /* "kernel" or "embedded" */
