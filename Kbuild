@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 obj-m := vdavinci.o
 
-glue := module node file gem host
+glue := module node file gem host prime
 model := buffer chip client device layout program report request scheduler space \
-	 space_transfer stats stream task worker worker_step \
+	 space_run space_transfer stats stream task worker worker_step \
 	 core/core core/cube core/decode core/matmul core/matvec core/tile core/transfer \
 	 core/vector simd/select
 simd := simd/baseline simd/avx2

@@ -18,6 +18,7 @@ static bool reserve(struct vd_client *client, u64 size, bool on_device)
 		return false;
 	}
 	atomic64_add(size, &client->stats->memory_used);
+	kref_get(&client->ref);
 	return true;
 }
 
@@ -27,10 +28,19 @@ static void uncharge(struct vd_client *client, u64 size)
 		return;
 	atomic64_sub(size, &client->stats->memory_used);
 	atomic64_sub(size, &client->device->memory_used);
+	vd_client_put(client);
+}
+
+void vd_buffer_init(struct vd_buffer *buffer, u64 size, u32 flags)
+{
+	buffer->size = size;
+	buffer->flags = flags;
+	mutex_init(&buffer->lock);
 }
 
 void vd_buffer_fini(struct vd_buffer *buffer)
 {
+	mutex_destroy(&buffer->lock);
 	uncharge(buffer->charged, buffer->size);
 }
 
@@ -38,11 +48,13 @@ int vd_buffer_create(struct vd_client *client, struct vdavinci_buffer_create *re
 {
 	bool on_device = !(request->flags & VDAVINCI_BUFFER_HOST);
 	struct vd_client *charged = on_device ? client : NULL;
+	u32 known = VDAVINCI_BUFFER_READ_ONLY |
+		    (on_device ? VDAVINCI_BUFFER_BLOCK : VDAVINCI_BUFFER_HOST);
 	struct vd_buffer *buffer;
 	u64 size;
 	int err;
 
-	if (!request->size || request->flags & ~(VDAVINCI_BUFFER_HOST | VDAVINCI_BUFFER_READ_ONLY))
+	if (!request->size || request->flags & ~known)
 		return -EINVAL;
 	if (request->size > VDAVINCI_ADDRESS_LIMIT)
 		return -ENOMEM;
@@ -60,11 +72,30 @@ int vd_buffer_create(struct vd_client *client, struct vdavinci_buffer_create *re
 		uncharge(charged, size);
 		return -ENOMEM;
 	}
-	buffer->size = size;
-	buffer->flags = request->flags;
 	buffer->charged = charged;
 
 	request->size = size;
+	err = vd_host_handle_create(client, buffer, &request->handle);
+	vd_host_buffer_put(buffer);
+	return err;
+}
+
+int vd_buffer_register(struct vd_client *client, struct vdavinci_buffer_register *request)
+{
+	struct vd_buffer *buffer;
+	int err;
+
+	if (!request->size || request->size > VDAVINCI_ADDRESS_LIMIT ||
+	    PAGE_ALIGN(request->address) != request->address ||
+	    request->flags & ~VDAVINCI_BUFFER_READ_ONLY)
+		return -EINVAL;
+	if (!vd_client_admit(client, request->size, false))
+		return -ENOMEM;
+
+	err = vd_host_buffer_register(client, request->address, PAGE_ALIGN(request->size),
+				      request->flags, &buffer);
+	if (err)
+		return err;
 	err = vd_host_handle_create(client, buffer, &request->handle);
 	vd_host_buffer_put(buffer);
 	return err;
@@ -91,7 +122,7 @@ int vd_buffer_map(struct vd_client *client, struct vdavinci_buffer_map *request)
 
 	err = vd_buffer_may_map(buffer, false);
 	if (!err)
-		err = vd_host_map_offset(buffer, request->handle, &offset);
+		err = vd_host_map_offset(client, request->handle, &offset);
 	request->offset = offset;
 	vd_host_buffer_put(buffer);
 	return err;

@@ -12,6 +12,8 @@ struct vd_chip {
 	u32 cube_cores;
 	u32 vector_cores;
 	u32 local_size;
+	u32 vector_buffer_size;
+	u32 l2_mb;
 	u32 memory_mb;
 	u32 max_streams;
 	bool hbm;

@@ -11,6 +11,7 @@
 void vd_client_init(struct vd_client *client, struct vd_device *device,
 		    struct vd_client_stats *stats)
 {
+	kref_init(&client->ref);
 	client->device = device;
 	client->stats = stats;
 	WRITE_ONCE(stats->workers, clamp_t(u32, vd_host_cpu_count(), 1, VDAVINCI_MAX_WORKERS));
@@ -27,6 +28,7 @@ void vd_client_fini(struct vd_client *client)
 {
 	for (int id = 0; idr_get_next(&client->streams, &id); id++)
 		vd_stream_destroy(client, &(struct vdavinci_release){ .id = id });
+	vd_space_fini(&client->space);
 	vd_workers_stop(client);
 	for (int id = 0; idr_get_next(&client->programs, &id); id++)
 		vd_program_unload(client, &(struct vdavinci_release){ .id = id });
@@ -34,7 +36,16 @@ void vd_client_fini(struct vd_client *client)
 	idr_destroy(&client->streams);
 	idr_destroy(&client->programs);
 	mutex_destroy(&client->lock);
-	vd_space_fini(&client->space);
+}
+
+static void client_release(struct kref *ref)
+{
+	vd_host_client_free(container_of(ref, struct vd_client, ref));
+}
+
+void vd_client_put(struct vd_client *client)
+{
+	kref_put(&client->ref, client_release);
 }
 
 bool vd_client_admit(struct vd_client *client, u64 size, bool on_device)

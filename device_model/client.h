@@ -9,6 +9,7 @@
 
 /* One open of a device. Each backend embeds it in a struct of its own. */
 struct vd_client {
+	struct kref ref; /* the open's, and one for each buffer that is charged to it */
 	struct vd_device *device;
 	struct vd_client_stats *stats;
 	atomic64_t admitted; /* bytes, ever */
@@ -22,10 +23,12 @@ struct vd_client {
 	struct vd_scheduler scheduler;
 };
 
-/* @stats is zeroed storage that outlives the client and its buffers. */
+/* @stats is zeroed storage that lasts until vd_host_client_free(). */
 void vd_client_init(struct vd_client *client, struct vd_device *device,
 		    struct vd_client_stats *stats);
+/* Ends all that it does. The backend then drops the open's reference. */
 void vd_client_fini(struct vd_client *client);
+void vd_client_put(struct vd_client *client);
 
 /* Whether there is room for @size more bytes: on the host, and if asked on the device too. */
 bool vd_client_admit(struct vd_client *client, u64 size, bool on_device);

@@ -70,6 +70,8 @@ int vd_device_info(struct vd_client *client, struct vdavinci_device_info *info)
 		.max_streams = chip->max_streams,
 		.workers = client->stats->workers,
 		.flags = chip->hbm ? VDAVINCI_DEVICE_HBM : 0,
+		.vector_buffer_size = chip->vector_buffer_size,
+		.l2_size = chip->l2_mb << 20,
 	};
 	strscpy(info->soc, chip->name, sizeof(info->soc));
 	strscpy(info->simd, config->simd->name, sizeof(info->simd));

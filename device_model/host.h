@@ -42,17 +42,28 @@ struct vd_buffer;
 struct vd_client;
 struct vd_client_stats;
 struct vd_device;
+struct vd_run;
 struct vd_thread;
 
 /* Zeroed, page-aligned memory with one reference, or NULL. The last put calls vd_buffer_fini(). */
 struct vd_buffer *vd_host_buffer_create(struct vd_client *client, u64 size, u32 flags);
+/* The same, of the caller's pages. Returns 0, -EFAULT or -ENOMEM. */
+int vd_host_buffer_register(struct vd_client *client, u64 address, u64 size, u32 flags,
+			    struct vd_buffer **buffer);
 void vd_host_buffer_put(struct vd_buffer *buffer);
+
+/* Maps the pages of @run's parts once more, end to end, and sets its window's memory. */
+bool vd_host_run_map(struct vd_run *run);
+void vd_host_run_unmap(struct vd_run *run);
+
+/* The client has been finalised, and the last buffer that was charged to it is gone. */
+void vd_host_client_free(struct vd_client *client);
 
 /* A handle holds a reference of its own, and a lookup returns a new one. */
 int vd_host_handle_create(struct vd_client *client, struct vd_buffer *buffer, u32 *handle);
 int vd_host_handle_delete(struct vd_client *client, u32 handle);
 struct vd_buffer *vd_host_handle_lookup(struct vd_client *client, u32 handle);
-int vd_host_map_offset(struct vd_buffer *buffer, u32 handle, u64 *offset);
+int vd_host_map_offset(struct vd_client *client, u32 handle, u64 *offset);
 
 /* Bytes that the host can still give. */
 u64 vd_host_memory_available(void);

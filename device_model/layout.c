@@ -15,18 +15,21 @@
 			       offsetof(struct vdavinci_##name, field) == (offset), \
 		       "struct vdavinci_" #name " has changed")
 
-PIN(device_info, 88, workers, 80);
+PIN(device_info, 96, workers, 80);
 PIN(counters, 40, bytes_read, 24);
 PIN(process, 72, counters, 32);
 PIN(device_usage, 80, process_count, 28);
 PIN(buffer_create, 16, handle, 12);
+PIN(buffer_register, 24, handle, 20);
 PIN(buffer_map, 16, offset, 8);
 PIN(release, 8, pad, 4);
 PIN(bind, 32, offset, 16);
 PIN(unbind, 8, address, 0);
-PIN(transfer, 32, src, 16);
+PIN(transfer, 56, src, 16);
 PIN(program_load, 48, isa_version, 40);
-PIN(stream_create, 24, stream, 16);
+PIN(stream_create, 32, stream, 16);
+PIN(stream_configure, 8, flags, 4);
+PIN(stream_discard, 16, position, 8);
 PIN(stream_doorbell, 8, pad, 4);
 PIN(stream_wait, 24, deadline_ns, 16);
 PIN(fault, 72, address, 48);
@@ -38,6 +41,7 @@ PIN(status, 128, need_wakeup, 64);
 PIN(task, 8, size, 4);
 PIN(launch, VDAVINCI_TASK_ALIGN, timeout_ms, 32);
 PIN(semaphore, VDAVINCI_TASK_ALIGN, value, 16);
+PIN(call, VDAVINCI_TASK_ALIGN, pad, 24);
 
 PIN(operand, 40, type, 32);
 PIN(copy, 128, dst, 48);

@@ -126,6 +126,7 @@ int vd_program_unload(struct vd_client *client, const struct vdavinci_release *r
 
 	if (!program)
 		return -ENOENT;
+	WRITE_ONCE(program->unloaded, true);
 	vd_program_put(program);
 	return 0;
 }

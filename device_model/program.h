@@ -5,9 +5,10 @@
 #include "core/decode.h"
 #include "uapi/vdavinci_accel.h"
 
-/* Never changes once loaded. */
+/* Only @unloaded ever changes. */
 struct vd_program {
 	struct kref ref;
+	bool unloaded;
 	u32 length; /* instructions */
 	u32 constants_size;
 	u32 data_size;

@@ -22,7 +22,8 @@ static void publish_and_unlock(struct vd_stream *stream)
 
 	WRITE_ONCE(stream->status->reports,
 		   (reports->fault_count ? VDAVINCI_REPORT_FAULT : 0) |
-			   (reports->log_size || reports->dropped ? VDAVINCI_REPORT_LOG : 0));
+			   (reports->log_size || reports->dropped ? VDAVINCI_REPORT_LOG : 0) |
+			   (reports->halted ? VDAVINCI_REPORT_HALTED : 0));
 	mutex_unlock(&reports->lock);
 }
 
@@ -34,9 +35,19 @@ void vd_report_fault(struct vd_stream *stream, const struct vdavinci_fault *faul
 	if (!reports->fault_count) {
 		reports->fault = *fault;
 		reports->fault.position = stream->head;
+		if (stream->call.binding)
+			reports->fault.flags |= VDAVINCI_FAULT_IN_CALL;
 	}
 	if (reports->fault_count < U32_MAX)
 		reports->fault_count++;
+	publish_and_unlock(stream);
+	vd_stream_failed(stream);
+}
+
+void vd_report_halted(struct vd_stream *stream)
+{
+	mutex_lock(&stream->reports.lock);
+	stream->reports.halted = true;
 	publish_and_unlock(stream);
 }
 

@@ -15,6 +15,7 @@ struct vd_reports {
 	u8 *log; /* allocated at the first record */
 	u32 log_size;
 	u64 dropped;
+	bool halted;
 };
 
 void vd_reports_init(struct vd_reports *reports);
@@ -22,6 +23,7 @@ void vd_reports_fini(struct vd_reports *reports);
 
 /* Records that the task at the stream's head has failed. */
 void vd_report_fault(struct vd_stream *stream, const struct vdavinci_fault *fault);
+void vd_report_halted(struct vd_stream *stream);
 void vd_report_log(struct vd_stream *stream, const void *record, u32 size);
 
 int vd_report_take_fault(struct vd_client *client, struct vdavinci_stream_fault *request);

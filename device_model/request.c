@@ -23,7 +23,10 @@
 	X(STREAM_DOORBELL, stream_doorbell, pad, vd_stream_doorbell)      \
 	X(STREAM_WAIT, stream_wait, deadline_ns, vd_stream_wait)          \
 	X(STREAM_FAULT, stream_fault, fault.value, vd_report_take_fault)  \
-	X(STREAM_LOG, stream_log, dropped, vd_report_take_log)
+	X(STREAM_LOG, stream_log, dropped, vd_report_take_log)            \
+	X(STREAM_CONFIGURE, stream_configure, flags, vd_stream_configure) \
+	X(STREAM_DISCARD, stream_discard, position, vd_stream_discard)    \
+	X(BUFFER_REGISTER, buffer_register, handle, vd_buffer_register)
 
 #define MEMBER(name, type, last, handler) struct vdavinci_##type name;
 union request {

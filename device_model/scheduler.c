@@ -90,6 +90,17 @@ void vd_scheduler_ring(struct vd_scheduler *scheduler, struct vd_stream *stream)
 	wake_recruits(scheduler, recruits);
 }
 
+void vd_scheduler_discard(struct vd_scheduler *scheduler, struct vd_stream *stream, u64 position)
+{
+	spin_lock(&scheduler->lock);
+	WRITE_ONCE(stream->discard_until, max(stream->discard_until, position));
+	/* If the owner is just retiring the last such task, own() clears this again. */
+	if (READ_ONCE(stream->head) < position)
+		WRITE_ONCE(stream->abandoned, true);
+	spin_unlock(&scheduler->lock);
+	vd_scheduler_ring(scheduler, stream);
+}
+
 void vd_scheduler_signal(struct vd_scheduler *scheduler, u64 address)
 {
 	struct vd_stream_set *blocked = &scheduler->blocked;
@@ -104,7 +115,9 @@ void vd_scheduler_signal(struct vd_scheduler *scheduler, u64 address)
 		set_state(scheduler, blocked->streams[i], VD_STREAM_POLLED);
 		released++;
 	}
-	recruits = recruit(scheduler, released, scheduler->worker_count - 1);
+	/* The signal may be another client's, so none of these workers need be awake. */
+	recruits = released ? recruit(scheduler, released, max(scheduler->worker_count - 1, 1U)) :
+			      0;
 	spin_unlock(&scheduler->lock);
 	wake_recruits(scheduler, recruits);
 }
@@ -145,30 +158,44 @@ static void take_block(struct vd_scheduler *scheduler, struct vd_worker *worker,
 	COUNT(scheduler->offered, -1);
 }
 
-static bool take_from(struct vd_scheduler *scheduler, struct vd_worker *worker,
-		      struct vd_stream *stream)
+/* Parks a stream that has had none for too long. */
+static bool has_work(struct vd_scheduler *scheduler, struct vd_stream *stream, u64 now)
 {
-	if (stream->state == VD_STREAM_SHARED && stream->next_block < stream->end_block) {
-		take_block(scheduler, worker, stream);
-		return true;
-	}
 	if (stream->state != VD_STREAM_POLLED)
-		return false;
-	if (vd_stream_has_tasks(stream)) {
-		own(scheduler, worker, stream);
+		return stream->state == VD_STREAM_SHARED && stream->next_block < stream->end_block;
+	if (vd_stream_has_tasks(stream))
 		return true;
-	}
 
 	if (!stream->polled_since)
-		stream->polled_since = worker->now;
-	else if (worker->now > stream->polled_since + VD_IDLE_SPIN_NS)
+		stream->polled_since = now;
+	else if (now > stream->polled_since + VD_IDLE_SPIN_NS)
 		try_to_park(scheduler, stream);
 	return false;
 }
 
-bool vd_scheduler_take(struct vd_scheduler *scheduler, struct vd_worker *worker)
+/* Streams of one priority take turns. */
+static struct vd_stream *choose(struct vd_scheduler *scheduler, u64 now)
 {
 	struct vd_stream_set *active = &scheduler->active;
+	struct vd_stream *best = NULL;
+
+	for (u32 left = active->count; left && active->count && (!best || best->priority); left--) {
+		struct vd_stream *stream;
+
+		if (++scheduler->cursor >= active->count)
+			scheduler->cursor = 0;
+		stream = active->streams[scheduler->cursor];
+		if (stream != best && has_work(scheduler, stream, now) &&
+		    (!best || stream->priority < best->priority))
+			best = stream;
+	}
+	if (best)
+		scheduler->cursor = best->slot;
+	return best;
+}
+
+bool vd_scheduler_take(struct vd_scheduler *scheduler, struct vd_worker *worker)
+{
 	struct vd_worker *poller = READ_ONCE(scheduler->poller);
 
 	if (!READ_ONCE(scheduler->offered) &&
@@ -176,16 +203,13 @@ bool vd_scheduler_take(struct vd_scheduler *scheduler, struct vd_worker *worker)
 		return false;
 
 	spin_lock(&scheduler->lock);
-	for (u32 left = active->count; left && active->count && !worker->stream; left--) {
-		struct vd_stream *stream;
-
-		if (++scheduler->cursor >= active->count)
-			scheduler->cursor = 0;
-		stream = active->streams[scheduler->cursor];
-		if (take_from(scheduler, worker, stream)) {
-			worker->stream = stream;
-			COUNT(scheduler->busy, 1);
-		}
+	worker->stream = choose(scheduler, worker->now);
+	if (worker->stream) {
+		COUNT(scheduler->busy, 1);
+		if (worker->stream->state == VD_STREAM_SHARED)
+			take_block(scheduler, worker, worker->stream);
+		else
+			own(scheduler, worker, worker->stream);
 	}
 	if (!scheduler->poller || scheduler->poller == worker)
 		WRITE_ONCE(scheduler->poller, worker->stream ? NULL : worker);
@@ -264,7 +288,7 @@ bool vd_scheduler_abandon(struct vd_scheduler *scheduler, struct vd_stream *stre
 	bool first;
 
 	spin_lock(&scheduler->lock);
-	first = !stream->abandoned;
+	first = !READ_ONCE(stream->abandoned);
 	withdraw_blocks(scheduler, stream);
 	spin_unlock(&scheduler->lock);
 	return first;

@@ -36,6 +36,7 @@ struct vd_scheduler {
 	u32 offered; /* blocks that nobody has taken */
 	u32 awake; /* workers, one that is lent included */
 	u32 busy; /* those of them that have a stream */
+	u32 pauses; /* begun and ended: odd during one */
 	u64 signals; /* SIGNAL tasks so far */
 	struct vd_worker *poller; /* the idle worker that watches the tails, so that not all do */
 
@@ -46,6 +47,9 @@ void vd_scheduler_init(struct vd_scheduler *scheduler);
 
 /* For requests. */
 void vd_scheduler_ring(struct vd_scheduler *scheduler, struct vd_stream *stream);
+void vd_scheduler_discard(struct vd_scheduler *scheduler, struct vd_stream *stream, u64 position);
+/* For a SIGNAL, which may be another client's. */
+void vd_scheduler_signal(struct vd_scheduler *scheduler, u64 address);
 void vd_scheduler_remove(struct vd_scheduler *scheduler, struct vd_stream *stream);
 int vd_scheduler_wait(struct vd_scheduler *scheduler, struct vd_stream *stream, u64 position,
 		      u64 deadline_ns);
@@ -59,7 +63,6 @@ bool vd_scheduler_leave(struct vd_scheduler *scheduler, struct vd_worker *worker
 
 /* For a worker that owns a stream. */
 void vd_scheduler_offer(struct vd_scheduler *scheduler, struct vd_worker *worker);
-void vd_scheduler_signal(struct vd_scheduler *scheduler, u64 address);
 void vd_scheduler_release(struct vd_scheduler *scheduler, struct vd_worker *worker,
 			  enum vd_stream_state state);
 

@@ -10,7 +10,8 @@ static void stream_release(struct kref *ref)
 {
 	struct vd_stream *stream = container_of(ref, struct vd_stream, ref);
 
-	/* A destroy can find a launch between two blocks, with no worker to retire it. */
+	if (stream->call.binding)
+		vd_binding_put(stream->call.binding);
 	if (stream->program)
 		vd_program_put(stream->program);
 	vd_reports_fini(&stream->reports);
@@ -84,8 +85,8 @@ int vd_stream_create(struct vd_client *client, struct vdavinci_stream_create *re
 	struct vd_stream *stream;
 	int err;
 
-	if (request->flags || request->pad || !is_power_of_2(request->ring_size) ||
-	    request->ring_size < VDAVINCI_MIN_RING_SIZE ||
+	if (request->flags || request->pad || request->priority >= VDAVINCI_PRIORITIES ||
+	    !is_power_of_2(request->ring_size) || request->ring_size < VDAVINCI_MIN_RING_SIZE ||
 	    request->ring_size > VDAVINCI_MAX_RING_SIZE)
 		return -EINVAL;
 
@@ -94,6 +95,8 @@ int vd_stream_create(struct vd_client *client, struct vdavinci_stream_create *re
 		return -ENOMEM;
 	kref_init(&stream->ref);
 	stream->client = client;
+	stream->priority = request->priority;
+	stream->group = request->group;
 	stream->state = VD_STREAM_PARKED;
 	stream->wake_position = U64_MAX;
 	vd_reports_init(&stream->reports);
@@ -124,6 +127,52 @@ int vd_stream_destroy(struct vd_client *client, const struct vdavinci_release *r
 	WRITE_ONCE(client->stats->streams, client->stats->streams - 1);
 	mutex_unlock(&client->lock);
 
+	vd_stream_put(stream);
+	return 0;
+}
+
+int vd_stream_configure(struct vd_client *client, const struct vdavinci_stream_configure *request)
+{
+	struct vd_stream *stream;
+
+	if (request->flags & ~VDAVINCI_STREAM_HALT_ON_FAULT)
+		return -EINVAL;
+	stream = vd_stream_find(client, request->stream);
+	if (!stream)
+		return -ENOENT;
+	WRITE_ONCE(stream->halts_group, request->flags);
+	vd_stream_put(stream);
+	return 0;
+}
+
+void vd_stream_failed(struct vd_stream *stream)
+{
+	struct vd_client *client = stream->client;
+	struct vd_stream *member;
+
+	if (!READ_ONCE(stream->halts_group))
+		return;
+	mutex_lock(&client->lock);
+	for (int id = 0; (member = idr_get_next(&client->streams, &id)); id++) {
+		if (member->group != stream->group)
+			continue;
+		/* First, so that whoever sees its tasks complete also sees why. */
+		vd_report_halted(member);
+		vd_scheduler_discard(&client->scheduler, member, U64_MAX);
+	}
+	mutex_unlock(&client->lock);
+}
+
+int vd_stream_discard(struct vd_client *client, const struct vdavinci_stream_discard *request)
+{
+	struct vd_stream *stream;
+
+	if (request->pad)
+		return -EINVAL;
+	stream = vd_stream_find(client, request->stream);
+	if (!stream)
+		return -ENOENT;
+	vd_scheduler_discard(&client->scheduler, stream, request->position);
 	vd_stream_put(stream);
 	return 0;
 }

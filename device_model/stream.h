@@ -4,6 +4,7 @@
 
 #include "host.h"
 #include "report.h"
+#include "space.h"
 #include "uapi/vdavinci_ring.h"
 
 enum vd_stream_state {
@@ -20,6 +21,7 @@ union vd_task {
 	struct vdavinci_task header;
 	struct vdavinci_launch launch;
 	struct vdavinci_semaphore semaphore;
+	struct vdavinci_call call;
 };
 
 struct vd_stream {
@@ -30,6 +32,9 @@ struct vd_stream {
 	const struct vdavinci_ring *ring;
 	struct vdavinci_status *status; /* written, never read: others may share the buffer */
 	u32 ring_size;
+	u32 priority;
+	u32 group;
+	bool halts_group;
 
 	/* Changed under the scheduler's lock. */
 	enum vd_stream_state state;
@@ -39,15 +44,20 @@ struct vd_stream {
 	u32 running_blocks;
 	u64 polled_since;
 	u64 wake_position; /* the least that a sleeping waiter wants */
+	u64 discard_until;
 	bool rung; /* something may have released its WAIT since the owner took it */
 	bool destroyed;
-	bool abandoned; /* a block of the launch has faulted */
+	bool abandoned; /* the task has failed, or is being discarded */
 
 	/* Changed by the owner. */
 	u64 head;
 	u64 known_tail;
 	union vd_task task;
-	struct vd_program *program;
+	struct vd_range
+		call; /* what is left of the list of the CALL at the head, if that has begun */
+	u32 call_size;
+	struct vd_program *program; /* of the latest launch, and so most likely of the next */
+	u32 program_id;
 	u8 args[VDAVINCI_MAX_ARGS_SIZE];
 
 	struct vd_reports reports;
@@ -56,6 +66,8 @@ struct vd_stream {
 /* With a reference; or NULL. */
 struct vd_stream *vd_stream_find(struct vd_client *client, u32 id);
 void vd_stream_put(struct vd_stream *stream);
+/* After a fault: halts the stream's group, if that is its setting. */
+void vd_stream_failed(struct vd_stream *stream);
 
 static inline bool vd_stream_has_tasks(const struct vd_stream *stream)
 {
@@ -72,6 +84,8 @@ static inline bool vd_stream_settled(const struct vd_stream *stream, u64 positio
 
 int vd_stream_create(struct vd_client *client, struct vdavinci_stream_create *request);
 int vd_stream_destroy(struct vd_client *client, const struct vdavinci_release *request);
+int vd_stream_configure(struct vd_client *client, const struct vdavinci_stream_configure *request);
+int vd_stream_discard(struct vd_client *client, const struct vdavinci_stream_discard *request);
 int vd_stream_doorbell(struct vd_client *client, const struct vdavinci_stream_doorbell *request);
 int vd_stream_wait(struct vd_client *client, const struct vdavinci_stream_wait *request);
 

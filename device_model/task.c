@@ -11,6 +11,7 @@ static enum vd_task_outcome fail(struct vd_stream *stream, struct vdavinci_fault
 		fault.program = stream->task.launch.program;
 		fault.entry = stream->task.launch.entry;
 	}
+	WRITE_ONCE(stream->abandoned, true);
 	vd_report_fault(stream, &fault);
 	return fault.kind == VDAVINCI_FAULT_RING ? VD_TASK_CORRUPT : VD_TASK_FINISHED;
 }
@@ -47,6 +48,29 @@ static void read_ring(const struct vd_stream *stream, void *copy, u64 position, 
 	barrier();
 }
 
+/* Part of the task at the head of the ring, or of the list that is being called. */
+static void read_task(const struct vd_stream *stream, void *copy, u32 offset, u32 size)
+{
+	if (!stream->call.binding) {
+		read_ring(stream, copy, stream->head + offset, size);
+		return;
+	}
+	memcpy(copy, stream->call.memory + offset,
+	       array_index_nospec(size, stream->call_size - offset + 1));
+	barrier();
+}
+
+static bool find_program(struct vd_stream *stream, u32 id)
+{
+	if (stream->program && stream->program_id == id && !READ_ONCE(stream->program->unloaded))
+		return true;
+	if (stream->program)
+		vd_program_put(stream->program);
+	stream->program = vd_program_find(stream->client, id);
+	stream->program_id = id;
+	return stream->program;
+}
+
 static bool copy_args(struct vd_stream *stream)
 {
 	const struct vdavinci_launch *launch = &stream->task.launch;
@@ -54,7 +78,7 @@ static bool copy_args(struct vd_stream *stream)
 	struct vd_range range;
 
 	if (!launch->args_address || !size) {
-		read_ring(stream, stream->args, stream->head + sizeof(*launch), size);
+		read_task(stream, stream->args, sizeof(*launch), size);
 		return true;
 	}
 	if (!pin(stream, launch->args_address, size, false, &range))
@@ -75,8 +99,7 @@ static enum vd_task_outcome start_launch(struct vd_stream *stream)
 	    launch->task.size != sizeof(*launch) + ALIGN(inline_size, VDAVINCI_TASK_ALIGN))
 		return refuse(stream, VDAVINCI_FAULT_TASK);
 
-	stream->program = vd_program_find(stream->client, launch->program);
-	if (!stream->program)
+	if (!find_program(stream, launch->program))
 		return refuse(stream, VDAVINCI_FAULT_PROGRAM);
 	if (launch->entry % sizeof(u32) || launch->entry / sizeof(u32) >= stream->program->length)
 		return refuse(stream, VDAVINCI_FAULT_TASK);
@@ -87,11 +110,11 @@ static enum vd_task_outcome run_semaphore(struct vd_stream *stream)
 {
 	const struct vdavinci_semaphore *task = &stream->task.semaphore;
 	bool signal = task->task.type == VDAVINCI_TASK_SIGNAL;
-	bool stamp = task->task.flags, reached = true;
+	bool stamp = task->task.flags & VDAVINCI_SIGNAL_TIMESTAMP, reached = true;
 	struct vd_range range;
 	u64 *word;
 
-	if (task->task.flags & ~(signal ? VDAVINCI_SIGNAL_TIMESTAMP : 0) ||
+	if (task->task.flags & ~(signal ? VDAVINCI_SIGNAL_TIMESTAMP | VDAVINCI_SIGNAL_ALWAYS : 0) ||
 	    task->task.size != sizeof(*task) || task->address % sizeof(*word) ||
 	    memchr_inv(task->pad, 0, sizeof(task->pad)))
 		return refuse(stream, VDAVINCI_FAULT_TASK);
@@ -104,7 +127,7 @@ static enum vd_task_outcome run_semaphore(struct vd_stream *stream)
 			WRITE_ONCE(word[1], ktime_get_ns());
 		/* Pairs with the acquire below, or with the host's. */
 		smp_store_release(word, task->value);
-		vd_scheduler_signal(&stream->client->scheduler, task->address);
+		vd_space_signal(&stream->client->space, task->address);
 	} else {
 		reached = smp_load_acquire(word) >= task->value;
 	}
@@ -112,49 +135,110 @@ static enum vd_task_outcome run_semaphore(struct vd_stream *stream)
 	return reached ? VD_TASK_FINISHED : VD_TASK_WAITING;
 }
 
-enum vd_task_outcome vd_task_start(struct vd_stream *stream)
+static enum vd_task_outcome start(struct vd_stream *stream)
 {
-	const struct vdavinci_task *header = &stream->task.header;
-	u64 queued;
-
-	/* Reading the tail takes its cache line from the producer, so it is put off while it can
-	 * be. */
-	if (stream->known_tail == stream->head)
-		stream->known_tail = smp_load_acquire(&stream->ring->tail);
-	queued = stream->known_tail - stream->head;
-	if (!queued)
-		return VD_TASK_ABSENT;
-	if (queued > stream->ring_size || queued % VDAVINCI_TASK_ALIGN)
-		return refuse(stream, VDAVINCI_FAULT_RING);
-
-	read_ring(stream, &stream->task, stream->head, sizeof(stream->task));
-	if (!header->size || header->size % VDAVINCI_TASK_ALIGN || header->size > queued)
-		return refuse(stream, VDAVINCI_FAULT_RING);
-
-	switch (header->type) {
+	switch (stream->task.header.type) {
 	case VDAVINCI_TASK_LAUNCH:
 		return start_launch(stream);
 	case VDAVINCI_TASK_SIGNAL:
 	case VDAVINCI_TASK_WAIT:
 		return run_semaphore(stream);
+	case VDAVINCI_TASK_NOP:
+		if (!stream->task.header.flags)
+			return VD_TASK_FINISHED;
+		break;
 	default:
-		return refuse(stream, VDAVINCI_FAULT_TASK);
+		break;
 	}
+	return refuse(stream, VDAVINCI_FAULT_TASK);
+}
+
+static bool is_discarded(const struct vd_stream *stream)
+{
+	return stream->head < READ_ONCE(stream->discard_until);
+}
+
+/* Copies the first slot of the next task. False if it has no size within @room. */
+static bool fetch(struct vd_stream *stream, u64 room)
+{
+	const struct vdavinci_task *header = &stream->task.header;
+
+	read_task(stream, &stream->task, 0, sizeof(stream->task));
+	return header->size && header->size % VDAVINCI_TASK_ALIGN == 0 && header->size <= room;
+}
+
+static enum vd_task_outcome continue_call(struct vd_stream *stream)
+{
+	if (is_discarded(stream)) {
+		WRITE_ONCE(stream->abandoned, true);
+		return VD_TASK_FINISHED;
+	}
+	return fetch(stream, stream->call_size) ? start(stream) :
+						  refuse(stream, VDAVINCI_FAULT_TASK);
+}
+
+static enum vd_task_outcome begin_call(struct vd_stream *stream)
+{
+	const struct vdavinci_call *call = &stream->task.call;
+	struct vd_range list;
+
+	if (call->task.flags || call->task.size != sizeof(*call) || !call->size ||
+	    call->size > VDAVINCI_MAX_CALL_SIZE ||
+	    (call->address | call->size) % VDAVINCI_TASK_ALIGN ||
+	    memchr_inv(call->pad, 0, sizeof(call->pad)))
+		return refuse(stream, VDAVINCI_FAULT_TASK);
+	if (!pin(stream, call->address, call->size, false, &list))
+		return VD_TASK_FINISHED;
+	stream->call = list;
+	stream->call_size = call->size;
+	return continue_call(stream);
+}
+
+enum vd_task_outcome vd_task_start(struct vd_stream *stream)
+{
+	const struct vdavinci_task *header = &stream->task.header;
+	u64 queued;
+
+	if (stream->call.binding)
+		return continue_call(stream);
+
+	/* Reading the tail takes its cache line from the producer, so it is put off if it can be.
+	 */
+	if (stream->known_tail == stream->head)
+		stream->known_tail = smp_load_acquire(&stream->ring->tail);
+	queued = stream->known_tail - stream->head;
+	if (!queued)
+		return VD_TASK_ABSENT;
+	if (queued > stream->ring_size || queued % VDAVINCI_TASK_ALIGN || !fetch(stream, queued))
+		return refuse(stream, VDAVINCI_FAULT_RING);
+
+	if (is_discarded(stream) &&
+	    (header->type != VDAVINCI_TASK_SIGNAL || !(header->flags & VDAVINCI_SIGNAL_ALWAYS)))
+		return VD_TASK_FINISHED;
+	return header->type == VDAVINCI_TASK_CALL ? begin_call(stream) : start(stream);
 }
 
 void vd_task_retire(struct vd_stream *stream)
 {
-	u64 head = stream->head + stream->task.header.size;
+	u32 size = stream->task.header.size;
+	u64 head;
 
-	if (stream->program) {
-		vd_program_put(stream->program);
-		stream->program = NULL;
+	if (stream->call.binding) {
+		if (!READ_ONCE(stream->abandoned) && size < stream->call_size) {
+			stream->call.memory += size;
+			stream->call_size -= size;
+			return;
+		}
+		vd_binding_put(stream->call.binding);
+		stream->call.binding = NULL;
+		size = sizeof(struct vdavinci_call);
 	}
 	/* What a destroy cut short has not completed. */
 	if (READ_ONCE(stream->destroyed))
 		return;
 
 	/* The process first: it may look at the status block as soon as its wait sees the head. */
+	head = stream->head + size;
 	smp_store_release(&stream->status->completed, head);
 	smp_store_release(&stream->head, head);
 }

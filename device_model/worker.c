@@ -138,6 +138,36 @@ void vd_workers_drain(struct vd_client *client)
 	}
 }
 
+/* Under the lock, so that a worker that is woken later sees the change. */
+static u32 count_pause(struct vd_scheduler *scheduler)
+{
+	u32 pauses;
+
+	spin_lock(&scheduler->lock);
+	pauses = scheduler->pauses + 1;
+	smp_store_release(&scheduler->pauses, pauses);
+	spin_unlock(&scheduler->lock);
+	return pauses;
+}
+
+void vd_workers_pause(struct vd_client *client)
+{
+	u32 pause = count_pause(&client->scheduler);
+
+	for (u32 i = started_workers(client); i--;) {
+		const struct vd_worker *worker = &client->scheduler.workers[i];
+
+		while (smp_load_acquire(&worker->state) != VD_WORKER_ASLEEP &&
+		       smp_load_acquire(&worker->paused_in) != pause)
+			usleep_range(20, 100);
+	}
+}
+
+void vd_workers_resume(struct vd_client *client)
+{
+	count_pause(&client->scheduler);
+}
+
 void vd_workers_stop(struct vd_client *client)
 {
 	struct vd_scheduler *scheduler = &client->scheduler;
@@ -158,7 +188,10 @@ void vd_workers_stop(struct vd_client *client)
 	kvfree(scheduler->blocked.streams);
 	kvfree(scheduler->active.streams);
 	kvfree(scheduler->workers);
-	vd_scheduler_init(scheduler);
+	scheduler->blocked.streams = NULL;
+	scheduler->active.streams = NULL;
+	scheduler->workers = NULL;
+	scheduler->worker_count = 0;
 }
 
 static bool start_worker(struct vd_client *client, u32 index)

@@ -23,6 +23,7 @@ struct vd_worker {
 	wait_queue_head_t wakeup;
 	u32 state; /* changed under the scheduler's lock */
 	bool stopping;
+	u32 paused_in; /* the latest of the scheduler's pauses that it has heeded */
 
 	/* These belong to whichever thread drives the core. */
 	struct vd_stream *stream; /* that it owns, or has a block of */
@@ -46,6 +47,9 @@ void vd_workers_stop(struct vd_client *client);
 void vd_workers_drop_stale(struct vd_client *client);
 /* Waits until no worker holds on to memory that has been unbound. */
 void vd_workers_drain(struct vd_client *client);
+/* Between these no worker touches memory. One caller at a time. */
+void vd_workers_pause(struct vd_client *client);
+void vd_workers_resume(struct vd_client *client);
 
 /* Works on the calling thread, or else spins for a moment, until the wait is over or looks long. */
 void vd_worker_stand_in(struct vd_stream *stream, u64 position, u64 deadline_ns);

@@ -110,6 +110,13 @@ static void run_block(struct vd_worker *worker)
 bool vd_worker_step(struct vd_worker *worker)
 {
 	struct vd_scheduler *scheduler = &worker->client->scheduler;
+	u32 pauses = smp_load_acquire(&scheduler->pauses);
+
+	if (unlikely(pauses % 2)) {
+		smp_store_release(&worker->paused_in, pauses);
+		usleep_range(20, 100);
+		return true;
+	}
 
 	worker->now = ktime_get_ns();
 	if (!worker->stream && !vd_scheduler_take(scheduler, worker)) {

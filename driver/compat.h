@@ -9,15 +9,18 @@
 
 #include <drm/drm_drv.h>
 #include <drm/drm_file.h>
+#include <drm/drm_prime.h>
 
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
 #define COMPAT_FOP_FLAGS .fop_flags = FOP_UNSIGNED_OFFSET,
-#define COMPAT_DRIVER_DATE
+#define COMPAT_DRIVER_FIELDS
 #define COMPAT_DEVNODE_CONST const
 #define compat_class_create(name) class_create(name)
 #else
 #define COMPAT_FOP_FLAGS
-#define COMPAT_DRIVER_DATE .date = "0",
+#define COMPAT_DRIVER_FIELDS                                           \
+	.date = "0", .prime_handle_to_fd = drm_gem_prime_handle_to_fd, \
+	.prime_fd_to_handle = drm_gem_prime_fd_to_handle,
 #define COMPAT_DEVNODE_CONST
 #define compat_class_create(name) class_create(THIS_MODULE, name)
 

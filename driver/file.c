@@ -42,15 +42,25 @@ void vdavinci_file_close(struct drm_device *drm, struct drm_file *drm_file)
 	struct vdavinci_node *node = container_of(drm, struct vdavinci_node, drm);
 	struct vdavinci_file *file = drm_file->driver_priv;
 
-	/* Its memory shows as used until it really is free. */
 	vd_client_fini(&file->client);
+
+	/* It stays listed, as nobody's, while others hold its buffers: their memory is in use. */
+	mutex_lock(&node->files_lock);
+	put_pid(file->pid);
+	file->pid = NULL;
+	node->file_count--;
+	mutex_unlock(&node->files_lock);
+	vd_client_put(&file->client);
+}
+
+void vd_host_client_free(struct vd_client *client)
+{
+	struct vdavinci_node *node = container_of(client->device, struct vdavinci_node, model);
+	struct vdavinci_file *file = container_of(client, struct vdavinci_file, client);
 
 	mutex_lock(&node->files_lock);
 	list_del(&file->link);
-	node->file_count--;
 	mutex_unlock(&node->files_lock);
-
-	put_pid(file->pid);
 	kvfree(file);
 }
 

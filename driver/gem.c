@@ -10,12 +10,19 @@
 #include "compat.h"
 #include "device_model/buffer.h"
 #include "file.h"
+#include "prime.h"
+
+/* Between these, a caller that pins its pages can be preempted. */
+#define PIN_BATCH 1024UL
 
 struct vdavinci_gem {
 	struct drm_gem_object base;
+	/* Itself; or in a proxy, which uses none of the rest, a reference to the real object. */
+	struct vdavinci_gem *origin;
 	struct vd_buffer buffer;
 	struct page **pages;
 	unsigned long page_count;
+	bool registered; /* the pages are a process's */
 };
 
 static struct vdavinci_gem *from_object(struct drm_gem_object *object)
@@ -28,18 +35,32 @@ static struct drm_gem_object *to_object(struct vd_buffer *buffer)
 	return &container_of(buffer, struct vdavinci_gem, buffer)->base;
 }
 
+static void release_pages_of(struct vdavinci_gem *gem)
+{
+	bool writable = !(gem->buffer.flags & VDAVINCI_BUFFER_READ_ONLY);
+
+	vunmap(gem->buffer.memory);
+	for (unsigned long i = 0; i < gem->page_count; i++) {
+		if (gem->registered)
+			unpin_user_pages_dirty_lock(&gem->pages[i], 1, writable);
+		else
+			put_page(gem->pages[i]);
+		cond_resched();
+	}
+	kvfree(gem->pages);
+}
+
 static void gem_free(struct drm_gem_object *object)
 {
 	struct vdavinci_gem *gem = from_object(object);
 
 	drm_gem_object_release(object);
-	vunmap(gem->buffer.memory);
-	while (gem->page_count) {
-		put_page(gem->pages[--gem->page_count]);
-		cond_resched();
+	if (gem->origin == gem) {
+		release_pages_of(gem);
+		vd_buffer_fini(&gem->buffer);
+	} else {
+		drm_gem_object_put(&gem->origin->base);
 	}
-	kvfree(gem->pages);
-	vd_buffer_fini(&gem->buffer);
 	kfree(gem);
 }
 
@@ -51,7 +72,7 @@ static const struct vm_operations_struct gem_vm_operations = {
 /* GEM's default would be write-combined. */
 static int gem_mmap(struct drm_gem_object *object, struct vm_area_struct *vma)
 {
-	struct vdavinci_gem *gem = from_object(object);
+	struct vdavinci_gem *gem = from_object(object)->origin;
 	unsigned long count = vma_pages(vma);
 	int err;
 
@@ -67,60 +88,109 @@ static int gem_mmap(struct drm_gem_object *object, struct vm_area_struct *vma)
 	return vm_insert_pages(vma, vma->vm_start, gem->pages, &count);
 }
 
-static struct dma_buf *gem_export(struct drm_gem_object *object, int flags)
-{
-	return ERR_PTR(-EOPNOTSUPP);
-}
-
-struct drm_gem_object *vdavinci_gem_import(struct drm_device *drm, struct dma_buf *dma_buf)
-{
-	return ERR_PTR(-EOPNOTSUPP);
-}
-
 static const struct drm_gem_object_funcs gem_functions = {
 	.free = gem_free,
 	.mmap = gem_mmap,
-	.export = gem_export,
+	.export = vdavinci_prime_export,
 	.vm_ops = &gem_vm_operations,
 };
 
-static bool populate(struct vdavinci_gem *gem, unsigned long count)
+static struct vdavinci_gem *gem_create(struct drm_device *drm, u64 size)
 {
-	gem->pages = kvmalloc_array(count, sizeof(*gem->pages), VD_GFP);
+	struct vdavinci_gem *gem = kzalloc(sizeof(*gem), VD_GFP);
+
+	if (gem) {
+		gem->base.funcs = &gem_functions;
+		drm_gem_private_object_init(drm, &gem->base, size);
+	}
+	return gem;
+}
+
+struct drm_gem_object *vdavinci_gem_proxy(struct drm_device *drm, struct drm_gem_object *object)
+{
+	struct vdavinci_gem *gem = gem_create(drm, object->size);
+
+	if (!gem)
+		return ERR_PTR(-ENOMEM);
+	gem->origin = from_object(object)->origin;
+	drm_gem_object_get(&gem->origin->base);
+	return &gem->base;
+}
+
+/* Returns how many it has added, or an errno. */
+static long take_pages(struct vdavinci_gem *gem, u64 address, unsigned long wanted)
+{
+	bool writable = !(gem->buffer.flags & VDAVINCI_BUFFER_READ_ONLY);
+	struct page **next = &gem->pages[gem->page_count];
+	long pinned;
+
+	if (!gem->registered) {
+		*next = alloc_page(VD_GFP | __GFP_ZERO);
+		return *next ? 1 : -ENOMEM;
+	}
+	pinned = pin_user_pages_fast(address + (gem->page_count << PAGE_SHIFT),
+				     min(wanted, PIN_BATCH),
+				     FOLL_LONGTERM | (writable ? FOLL_WRITE : 0), next);
+	return pinned > 0 || pinned == -ENOMEM ? pinned : -EFAULT;
+}
+
+static int populate(struct vdavinci_gem *gem, u64 address)
+{
+	unsigned long count = gem->base.size >> PAGE_SHIFT;
+
+	if (count <= VDAVINCI_MAX_PAGES)
+		gem->pages = kvmalloc_array(count, sizeof(*gem->pages), VD_GFP);
 	if (!gem->pages)
-		return false;
+		return -ENOMEM;
 
 	while (gem->page_count < count) {
-		struct page *page = alloc_page(VD_GFP | __GFP_ZERO);
+		long added = take_pages(gem, address, count - gem->page_count);
 
-		if (!page)
-			return false;
-		gem->pages[gem->page_count++] = page;
+		if (added < 0)
+			return added;
+		gem->page_count += added;
 		if (fatal_signal_pending(current))
-			return false;
+			return -ENOMEM;
 		cond_resched();
 	}
 	gem->buffer.memory = vmap(gem->pages, count, VM_MAP, PAGE_KERNEL);
-	return gem->buffer.memory;
+	return gem->buffer.memory ? 0 : -ENOMEM;
+}
+
+/* Of the caller's pages at @address if @registered, and else of new ones. */
+static int buffer_create(struct vd_client *client, bool registered, u64 address, u64 size,
+			 u32 flags, struct vd_buffer **buffer)
+{
+	struct vdavinci_gem *gem = gem_create(vdavinci_drm_file(client)->minor->dev, size);
+	int err;
+
+	if (!gem)
+		return -ENOMEM;
+	gem->origin = gem;
+	gem->registered = registered;
+	vd_buffer_init(&gem->buffer, size, flags);
+
+	err = populate(gem, address);
+	if (err)
+		drm_gem_object_put(&gem->base);
+	else
+		*buffer = &gem->buffer;
+	return err;
 }
 
 struct vd_buffer *vd_host_buffer_create(struct vd_client *client, u64 size, u32 flags)
 {
-	struct vdavinci_gem *gem;
+	struct vd_buffer *buffer;
 
-	/* kvmalloc() warns beyond this. */
-	if (size >> PAGE_SHIFT > INT_MAX / sizeof(*gem->pages))
-		return NULL;
-	gem = kzalloc(sizeof(*gem), VD_GFP);
-	if (!gem)
-		return NULL;
-	gem->base.funcs = &gem_functions;
-	drm_gem_private_object_init(vdavinci_drm_file(client)->minor->dev, &gem->base, size);
+	return buffer_create(client, false, 0, size, flags, &buffer) ? NULL : buffer;
+}
 
-	if (populate(gem, size >> PAGE_SHIFT))
-		return &gem->buffer;
-	drm_gem_object_put(&gem->base);
-	return NULL;
+int vd_host_buffer_register(struct vd_client *client, u64 address, u64 size, u32 flags,
+			    struct vd_buffer **buffer)
+{
+	if (!access_ok(u64_to_user_ptr(address), size))
+		return -EFAULT;
+	return buffer_create(client, true, address, size, flags, buffer);
 }
 
 void vd_host_buffer_put(struct vd_buffer *buffer)
@@ -141,16 +211,26 @@ int vd_host_handle_delete(struct vd_client *client, u32 handle)
 struct vd_buffer *vd_host_handle_lookup(struct vd_client *client, u32 handle)
 {
 	struct drm_gem_object *object = drm_gem_object_lookup(vdavinci_drm_file(client), handle);
+	struct vdavinci_gem *origin;
 
-	return object ? &from_object(object)->buffer : NULL;
+	if (!object)
+		return NULL;
+	origin = from_object(object)->origin;
+	drm_gem_object_get(&origin->base);
+	drm_gem_object_put(object);
+	return &origin->buffer;
 }
 
-int vd_host_map_offset(struct vd_buffer *buffer, u32 handle, u64 *offset)
+int vd_host_map_offset(struct vd_client *client, u32 handle, u64 *offset)
 {
-	struct drm_gem_object *object = to_object(buffer);
-	int err = drm_gem_create_mmap_offset(object);
+	struct drm_gem_object *object = drm_gem_object_lookup(vdavinci_drm_file(client), handle);
+	int err;
 
+	if (!object)
+		return -ENOENT;
+	err = drm_gem_create_mmap_offset(object);
 	if (!err)
 		*offset = drm_vma_node_offset_addr(&object->vma_node);
+	drm_gem_object_put(object);
 	return err;
 }

@@ -4,6 +4,10 @@
 
 #include <drm/drm_gem.h>
 
-struct drm_gem_object *vdavinci_gem_import(struct drm_device *drm, struct dma_buf *dma_buf);
+/* In one array of pages; kvmalloc() warns beyond this. */
+#define VDAVINCI_MAX_PAGES (INT_MAX / sizeof(struct page *))
+
+/* An object of @drm that stands for the buffer of @object, which is another device's. */
+struct drm_gem_object *vdavinci_gem_proxy(struct drm_device *drm, struct drm_gem_object *object);
 
 #endif

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The machine as the model sees it: threads, CPU features and free memory. */
+/* The machine as the model sees it: threads, CPU features and memory. */
 #include <linux/cgroup.h>
 #include <linux/kthread.h>
+#include <linux/vmalloc.h>
 
 #include <asm/cpufeature.h>
 
-#include "device_model/host.h"
+#include "device_model/space.h"
+#include "gem.h"
 
 struct vd_thread {
 	struct task_struct *task;
@@ -16,6 +18,34 @@ struct vd_thread {
 u64 vd_host_memory_available(void)
 {
 	return (u64)si_mem_available() << PAGE_SHIFT;
+}
+
+bool vd_host_run_map(struct vd_run *run)
+{
+	unsigned long count = run->whole.window.size >> PAGE_SHIFT, done = 0;
+	struct page **pages;
+
+	if (count > VDAVINCI_MAX_PAGES)
+		return false;
+	pages = kvmalloc_array(count, sizeof(*pages), VD_GFP);
+	if (!pages)
+		return false;
+	for (u32 i = 0; i < run->count; i++) {
+		const struct vd_window *part = &run->parts[i]->window;
+
+		for (u64 offset = 0; offset < part->size; offset += PAGE_SIZE) {
+			pages[done++] = vmalloc_to_page(part->memory + offset);
+			cond_resched();
+		}
+	}
+	run->whole.window.memory = vmap(pages, count, VM_MAP, PAGE_KERNEL);
+	kvfree(pages);
+	return run->whole.window.memory;
+}
+
+void vd_host_run_unmap(struct vd_run *run)
+{
+	vunmap(run->whole.window.memory);
 }
 
 u32 vd_host_cpu_count(void)

@@ -9,7 +9,7 @@ WIDE_LEVELS := $(wildcard device_model/simd/avx*.c)
 MODEL := $(filter-out $(if $(filter x86_64,$(ARCH)),,$(WIDE_LEVELS)), \
 	 $(wildcard device_model/*.c device_model/*/*.c))
 BACKENDS := $(MODEL) $(wildcard libruntime/backend/*.c libruntime/backend/*/*.c) \
-	    libruntime/common/range_map.c
+	    libruntime/common/host_memory.c libruntime/common/range_map.c
 BACKEND_LIBS := -ldrm -lm
 INCLUDES += -Ilibruntime/backend/embedded -isystem /usr/include/libdrm
 

@@ -3,6 +3,10 @@
  * The requests that /dev/davinciN takes. Each open is a client, with its own buffers, address
  * space, programs, streams and workers. Closing it abandons its work and frees them all.
  *
+ * A buffer passes to another client, of any of the module's devices, as a dma-buf through DRM's
+ * PRIME requests. It keeps its flags, and counts as its creator's until its last user lets go.
+ * Other drivers cannot attach to it, and their buffers are refused with EINVAL.
+ *
  * Rules for growth:
  *
  * - Fields are naturally aligned, with explicit padding, and pointers are __u64.
@@ -38,6 +42,7 @@
 #define VDAVINCI_MAX_STATIC_SIZE (896U << 10)
 #define VDAVINCI_LOG_SIZE (1U << 20)
 #define VDAVINCI_BIND_ALIGN 64
+#define VDAVINCI_PRIORITIES 8
 
 /**
  * struct vdavinci_device_info - what does not change; all out
@@ -52,6 +57,8 @@
  * @max_streams: of one client
  * @workers: how many blocks of this client run at once
  * @flags: VDAVINCI_DEVICE_*
+ * @vector_buffer_size: bytes in the unified buffer of one of the chip's vector cores
+ * @l2_size: bytes in the chip's L2 cache
  */
 struct vdavinci_device_info {
 	char soc[32];
@@ -65,6 +72,8 @@ struct vdavinci_device_info {
 	__u32 max_streams;
 	__u32 workers;
 	__u32 flags;
+	__u32 vector_buffer_size;
+	__u32 l2_size;
 };
 
 #define VDAVINCI_DEVICE_HBM (1U << 0) /* the chip's memory is HBM, not DDR */
@@ -127,6 +136,12 @@ struct vdavinci_device_usage {
 #define VDAVINCI_BUFFER_HOST (1U << 0)
 /* Only the device's own bookkeeping writes it: mappings and bindings are read-only. */
 #define VDAVINCI_BUFFER_READ_ONLY (1U << 1)
+/*
+ * Device memory for bindings that lie end to end. Where they are whole pages and writable, one
+ * access can run through several, as long as all that a client joins so is no more than the
+ * device's memory. An access of any other memory has to lie inside one binding.
+ */
+#define VDAVINCI_BUFFER_BLOCK (1U << 2)
 
 /**
  * struct vdavinci_buffer_create - allocate zeroed memory
@@ -135,6 +150,20 @@ struct vdavinci_device_usage {
  * @handle: out, a GEM handle
  */
 struct vdavinci_buffer_create {
+	__u64 size;
+	__u32 flags;
+	__u32 handle;
+};
+
+/**
+ * struct vdavinci_buffer_register - make a buffer of the caller's own pages, which are pinned
+ * @address: of the first, aligned to a page
+ * @size: bytes, not zero; rounded up to pages
+ * @flags: VDAVINCI_BUFFER_READ_ONLY or none; without it the pages have to be writable
+ * @handle: out, a GEM handle. The buffer can be bound, but not mapped.
+ */
+struct vdavinci_buffer_register {
+	__u64 address;
 	__u64 size;
 	__u32 flags;
 	__u32 handle;
@@ -208,9 +237,13 @@ enum vdavinci_transfer_op {
  * @pad: must be zero
  * @dst: a device address, unless @op says otherwise
  * @src: likewise
- * @size: bytes, not zero
+ * @size: bytes in a row, not zero
+ * @rows: zero for one
+ * @dst_pitch: bytes from one row to the next; with several rows, at least @size
+ * @src_pitch: likewise, except for a fill
  *
- * ENXIO if a device range is not inside one binding; EACCES if @dst is read-only.
+ * Rows are copied in ascending order. ENXIO if a device range is not bound; EACCES if @dst is
+ * read-only.
  */
 struct vdavinci_transfer {
 	__u32 op;
@@ -218,6 +251,9 @@ struct vdavinci_transfer {
 	__u64 dst;
 	__u64 src;
 	__u64 size;
+	__u64 rows;
+	__u64 dst_pitch;
+	__u64 src_pitch;
 };
 
 /**
@@ -254,6 +290,8 @@ struct vdavinci_program_load {
  * @flags: none are defined
  * @stream: out
  * @pad: must be zero
+ * @priority: below VDAVINCI_PRIORITIES. A free worker takes from the lowest number that has work.
+ * @group: any number; see VDAVINCI_STREAM_HALT_ON_FAULT
  *
  * ENOSPC past the chip's stream limit.
  */
@@ -264,6 +302,33 @@ struct vdavinci_stream_create {
 	__u32 flags;
 	__u32 stream;
 	__u32 pad;
+	__u32 priority;
+	__u32 group;
+};
+
+/* A fault halts each of the client's streams in this one's group: they discard all, for good. */
+#define VDAVINCI_STREAM_HALT_ON_FAULT (1U << 0)
+
+/**
+ * struct vdavinci_stream_configure - replace a stream's settings
+ * @stream: which
+ * @flags: VDAVINCI_STREAM_*
+ */
+struct vdavinci_stream_configure {
+	__u32 stream;
+	__u32 flags;
+};
+
+/**
+ * struct vdavinci_stream_discard - give up a stream's tasks, the one that is running included
+ * @stream: which
+ * @pad: must be zero
+ * @position: those before it complete soon, without running or waiting
+ */
+struct vdavinci_stream_discard {
+	__u32 stream;
+	__u32 pad;
+	__u64 position;
 };
 
 /**
@@ -313,12 +378,13 @@ enum vdavinci_fault_kind {
 	VDAVINCI_FAULT_TIMEOUT = 14, /* the value is the limit, in milliseconds */
 };
 
-#define VDAVINCI_FAULT_WRITE (1U << 0)
+#define VDAVINCI_FAULT_WRITE (1U << 0) /* the access was a write */
+#define VDAVINCI_FAULT_IN_CALL (1U << 1) /* in the list of the CALL at the position */
 
 /**
  * struct vdavinci_fault - why a task failed. A field that does not apply is zero.
  * @kind: enum vdavinci_fault_kind
- * @flags: VDAVINCI_FAULT_WRITE if the access was a write
+ * @flags: VDAVINCI_FAULT_WRITE and VDAVINCI_FAULT_IN_CALL
  * @position: of the task
  * @program: of the launch
  * @entry: of the launch
@@ -395,5 +461,8 @@ struct vdavinci_stream_log {
 #define VDAVINCI_IOCTL_STREAM_WAIT VDAVINCI_IOCTL(_IOW, 0x0d, stream_wait)
 #define VDAVINCI_IOCTL_STREAM_FAULT VDAVINCI_IOCTL(_IOWR, 0x0e, stream_fault)
 #define VDAVINCI_IOCTL_STREAM_LOG VDAVINCI_IOCTL(_IOWR, 0x0f, stream_log)
+#define VDAVINCI_IOCTL_STREAM_CONFIGURE VDAVINCI_IOCTL(_IOW, 0x10, stream_configure)
+#define VDAVINCI_IOCTL_STREAM_DISCARD VDAVINCI_IOCTL(_IOW, 0x11, stream_discard)
+#define VDAVINCI_IOCTL_BUFFER_REGISTER VDAVINCI_IOCTL(_IOWR, 0x12, buffer_register)
 
 #endif

@@ -29,6 +29,7 @@
 #define VDAVINCI_MAX_RING_SIZE (1U << 24)
 #define VDAVINCI_TASK_ALIGN 64
 #define VDAVINCI_MAX_ARGS_SIZE 4096
+#define VDAVINCI_MAX_CALL_SIZE (1U << 30)
 #define VDAVINCI_MAX_BLOCKS 65535
 #define VDAVINCI_DEFAULT_TIMEOUT_MS 30000
 
@@ -44,6 +45,7 @@ struct vdavinci_ring {
 
 #define VDAVINCI_REPORT_FAULT (1U << 0) /* see VDAVINCI_IOCTL_STREAM_FAULT */
 #define VDAVINCI_REPORT_LOG (1U << 1) /* see VDAVINCI_IOCTL_STREAM_LOG */
+#define VDAVINCI_REPORT_HALTED (1U << 2) /* see VDAVINCI_STREAM_HALT_ON_FAULT */
 
 /**
  * struct vdavinci_status - the start of a status buffer
@@ -66,6 +68,8 @@ enum vdavinci_task_type {
 	VDAVINCI_TASK_LAUNCH = 1, /* struct vdavinci_launch */
 	VDAVINCI_TASK_SIGNAL = 2, /* struct vdavinci_semaphore */
 	VDAVINCI_TASK_WAIT = 3, /* struct vdavinci_semaphore */
+	VDAVINCI_TASK_CALL = 4, /* struct vdavinci_call */
+	VDAVINCI_TASK_NOP = 5, /* no flags; any size, whose bytes are ignored */
 };
 
 /**
@@ -108,6 +112,8 @@ struct vdavinci_launch {
 
 /* SIGNAL: first store CLOCK_MONOTONIC, in nanoseconds, in the 8 bytes that follow the word. */
 #define VDAVINCI_SIGNAL_TIMESTAMP (1U << 0)
+/* SIGNAL: run even if it is discarded from the ring, so that nobody is left waiting for it. */
+#define VDAVINCI_SIGNAL_ALWAYS (1U << 1)
 
 /**
  * struct vdavinci_semaphore - order streams through a 64-bit word of device memory
@@ -116,13 +122,30 @@ struct vdavinci_launch {
  * @value: SIGNAL stores it, with release. WAIT holds its stream until the word is at least this.
  * @pad: must be zero
  *
- * A waiting stream uses no worker and no time. It reads the word again when a stream of the same
- * client signals that address, and at its own doorbell, which is how the host releases it.
+ * A waiting stream uses no worker and no time. It reads the word again when any stream signals
+ * it, through any binding, and at its own doorbell, which is how the host releases it.
  */
 struct vdavinci_semaphore {
 	struct vdavinci_task task;
 	__u64 address;
 	__u64 value;
+	__u64 pad[5];
+};
+
+/**
+ * struct vdavinci_call - run a list of tasks that lies in device memory
+ * @task: no flags
+ * @address: of the first, aligned to VDAVINCI_TASK_ALIGN
+ * @size: of the list: not zero, aligned likewise, and at most VDAVINCI_MAX_CALL_SIZE
+ * @pad: must be zero
+ *
+ * The list counts as this one task, and holds no CALL. Each of its tasks is read when it starts.
+ * A task that fails ends the list.
+ */
+struct vdavinci_call {
+	struct vdavinci_task task;
+	__u64 address;
+	__u64 size;
 	__u64 pad[5];
 };
 

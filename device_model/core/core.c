@@ -37,9 +37,22 @@ struct vd_core *vd_core_create(struct vd_client *client)
 	return core;
 }
 
+static void drop_bindings(struct vd_core *core)
+{
+	while (core->cached) {
+		core->cached--;
+		/* A register's guess may still lead here. */
+		core->window[VD_OWN_WINDOWS + core->cached].size = 0;
+		vd_binding_put(core->binding[core->cached]);
+	}
+	core->oldest = 0;
+	/* Pairs with vd_core_holds_older(): whoever sees this also sees the memory freed. */
+	smp_store_release(&core->generation, 0);
+}
+
 void vd_core_destroy(struct vd_core *core)
 {
-	vd_core_drop_bindings(core);
+	drop_bindings(core);
 	kvfree(core->memory);
 	kvfree(core);
 }
@@ -80,23 +93,10 @@ void vd_core_start_block(struct vd_core *core, const struct vd_program *program,
 	core->staged_b.k = 0;
 }
 
-void vd_core_drop_bindings(struct vd_core *core)
-{
-	while (core->cached) {
-		core->cached--;
-		/* A register's guess may still lead here. */
-		core->window[VD_OWN_WINDOWS + core->cached].size = 0;
-		vd_binding_put(core->binding[core->cached]);
-	}
-	core->oldest = 0;
-	/* Pairs with vd_core_holds_older(): whoever sees this also sees the memory freed. */
-	smp_store_release(&core->generation, 0);
-}
-
 void vd_core_drop_stale(struct vd_core *core)
 {
 	if (vd_core_is_stale(core))
-		vd_core_drop_bindings(core);
+		drop_bindings(core);
 }
 
 bool vd_core_holds_older(const struct vd_core *core, u64 generation)
@@ -106,17 +106,24 @@ bool vd_core_holds_older(const struct vd_core *core, u64 generation)
 	return held && held < generation;
 }
 
-static bool cache_binding(struct vd_core *core, u64 address)
+/* For the access that missed. False if it is a fault after all. */
+static bool cache_binding(struct vd_core *core)
 {
+	struct vdavinci_fault *miss = &core->fault;
 	struct vd_binding *binding;
 	u32 slot;
 
 	/* Before the lookup, so that an unbind just after it is noticed. */
 	if (!core->generation)
 		WRITE_ONCE(core->generation, READ_ONCE(core->space->generation));
-	binding = vd_space_find(core->space, address);
+	binding = vd_space_find(core->space, miss->address, miss->size);
 	if (!binding)
 		return false;
+	if (!vd_window_holds(&binding->window, miss->address, miss->size)) {
+		miss->kind = VDAVINCI_FAULT_BOUNDS;
+		vd_binding_put(binding);
+		return false;
+	}
 
 	if (core->cached < VD_CACHED_BINDINGS) {
 		slot = core->cached++;
@@ -146,7 +153,9 @@ bool vd_core_refuse(struct vd_core *core, u32 kind, u64 address, u64 size, bool 
 		.address = address,
 		.size = size,
 	};
-	core->stop = kind == VDAVINCI_FAULT_UNMAPPED ? VD_STOP_MISS : VD_STOP_FAULT;
+	core->stop = kind == VDAVINCI_FAULT_UNMAPPED || kind == VDAVINCI_FAULT_BOUNDS ?
+			     VD_STOP_MISS :
+			     VD_STOP_FAULT;
 	return false;
 }
 
@@ -164,7 +173,7 @@ enum vd_stop vd_core_run_slice(struct vd_core *core)
 
 		if (core->stop != VD_STOP_MISS)
 			return core->stop;
-		if (!cache_binding(core, core->fault.address))
+		if (!cache_binding(core))
 			return VD_STOP_FAULT;
 		core->budget -= MISS_COST;
 	} while (core->budget > 0);

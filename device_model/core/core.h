@@ -83,7 +83,6 @@ void vd_core_start_block(struct vd_core *core, const struct vd_program *program,
 enum vd_stop vd_core_run_slice(struct vd_core *core);
 struct vdavinci_fault vd_core_fault(const struct vd_core *core);
 
-void vd_core_drop_bindings(struct vd_core *core);
 void vd_core_drop_stale(struct vd_core *core);
 /* May be called by any thread. */
 bool vd_core_holds_older(const struct vd_core *core, u64 generation);
@@ -103,7 +102,7 @@ static inline bool vd_core_is_stale(const struct vd_core *core)
 	return core->generation && core->generation != READ_ONCE(core->space->generation);
 }
 
-/* Sets the stop and the fault, and returns false. UNMAPPED is only a miss, so far. */
+/* Sets the stop and the fault, and returns false. UNMAPPED and BOUNDS are only misses, so far. */
 bool vd_core_refuse(struct vd_core *core, u32 kind, u64 address, u64 size, bool write);
 const struct vd_window *vd_core_find_window(const struct vd_core *core, u64 address);
 

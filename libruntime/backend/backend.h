@@ -34,6 +34,14 @@ struct backend {
 	int (*map)(struct connection *connection, uint64_t offset, size_t size, int protection,
 		   void **address);
 	void (*unmap)(void *address, size_t size);
+	/*
+	 * These pass a buffer to another client: directly, or for device memory as a descriptor. A
+	 * client that has a handle for the buffer may get that one again, and it is not counted.
+	 */
+	int (*share)(struct connection *from, uint32_t handle, struct connection *to,
+		     uint32_t *shared);
+	int (*export_fd)(struct connection *connection, uint32_t handle, int *fd);
+	int (*import_fd)(struct connection *connection, int fd, uint32_t *handle);
 };
 
 extern const struct backend kernel_backend, embedded_backend;

@@ -142,6 +142,28 @@ static void kernel_unmap(void *address, size_t size)
 	munmap(address, size);
 }
 
+static int kernel_export(struct connection *connection, uint32_t handle, int *fd)
+{
+	return drmPrimeHandleToFD(fd_of(connection), handle, DRM_CLOEXEC | DRM_RDWR, fd) ? -errno :
+											   0;
+}
+
+static int kernel_import(struct connection *connection, int fd, uint32_t *handle)
+{
+	return drmPrimeFDToHandle(fd_of(connection), fd, handle) ? -errno : 0;
+}
+
+static int kernel_share(struct connection *from, uint32_t handle, struct connection *to,
+			uint32_t *shared)
+{
+	int fd, err;
+
+	TRY(kernel_export(from, handle, &fd));
+	err = kernel_import(to, fd, shared);
+	close(fd);
+	return err;
+}
+
 const struct backend kernel_backend = {
 	.name = "kernel",
 	.probe = kernel_probe,
@@ -151,4 +173,7 @@ const struct backend kernel_backend = {
 	.request = kernel_request,
 	.map = kernel_map,
 	.unmap = kernel_unmap,
+	.share = kernel_share,
+	.export_fd = kernel_export,
+	.import_fd = kernel_import,
 };

@@ -180,7 +180,7 @@ TEST_F(module, buffers_are_gem_objects)
 	ASSERT_EQ(0, drmIoctl(fd, VDAVINCI_IOCTL_BUFFER_MAP, &map));
 	EXPECT_EQ(MAP_FAILED, mmap(nullptr, PAGE, PROT_READ, MAP_SHARED, other, (off_t)map.offset));
 	EXPECT_EQ(MAP_FAILED, mmap(nullptr, PAGE, PROT_READ, MAP_PRIVATE, fd, (off_t)map.offset));
-	EXPECT_NE(0, drmPrimeHandleToFD(fd, create.handle, 0, &prime));
+	EXPECT_EQ(0, drmPrimeHandleToFD(fd, create.handle, 0, &prime) || close(prime));
 	EXPECT_EQ(0, drmCloseBufferHandle(fd, create.handle));
 	EXPECT_EQ(-1, drmIoctl(fd, VDAVINCI_IOCTL_BUFFER_MAP, &map));
 	EXPECT_EQ(ENOENT, errno);

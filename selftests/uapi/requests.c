@@ -7,13 +7,31 @@
 UAPI_FIXTURE
 
 static const unsigned long commands[] = {
-	VDAVINCI_IOCTL_DEVICE_INFO,	VDAVINCI_IOCTL_DEVICE_USAGE,  VDAVINCI_IOCTL_BUFFER_CREATE,
-	VDAVINCI_IOCTL_BUFFER_MAP,	VDAVINCI_IOCTL_BUFFER_FREE,   VDAVINCI_IOCTL_BIND,
-	VDAVINCI_IOCTL_UNBIND,		VDAVINCI_IOCTL_TRANSFER,      VDAVINCI_IOCTL_PROGRAM_LOAD,
-	VDAVINCI_IOCTL_PROGRAM_UNLOAD,	VDAVINCI_IOCTL_STREAM_CREATE, VDAVINCI_IOCTL_STREAM_DESTROY,
-	VDAVINCI_IOCTL_STREAM_DOORBELL, VDAVINCI_IOCTL_STREAM_WAIT,   VDAVINCI_IOCTL_STREAM_FAULT,
-	VDAVINCI_IOCTL_STREAM_LOG,
+	VDAVINCI_IOCTL_DEVICE_INFO,	 VDAVINCI_IOCTL_DEVICE_USAGE,
+	VDAVINCI_IOCTL_BUFFER_CREATE,	 VDAVINCI_IOCTL_BUFFER_MAP,
+	VDAVINCI_IOCTL_BUFFER_FREE,	 VDAVINCI_IOCTL_BIND,
+	VDAVINCI_IOCTL_UNBIND,		 VDAVINCI_IOCTL_TRANSFER,
+	VDAVINCI_IOCTL_PROGRAM_LOAD,	 VDAVINCI_IOCTL_PROGRAM_UNLOAD,
+	VDAVINCI_IOCTL_STREAM_CREATE,	 VDAVINCI_IOCTL_STREAM_DESTROY,
+	VDAVINCI_IOCTL_STREAM_DOORBELL,	 VDAVINCI_IOCTL_STREAM_WAIT,
+	VDAVINCI_IOCTL_STREAM_FAULT,	 VDAVINCI_IOCTL_STREAM_LOG,
+	VDAVINCI_IOCTL_STREAM_CONFIGURE, VDAVINCI_IOCTL_STREAM_DISCARD,
+	VDAVINCI_IOCTL_BUFFER_REGISTER,
 };
+
+static size_t first_size(unsigned long command)
+{
+	switch (command) {
+	case VDAVINCI_IOCTL_DEVICE_INFO:
+		return offsetof(struct vdavinci_device_info, vector_buffer_size);
+	case VDAVINCI_IOCTL_TRANSFER:
+		return offsetof(struct vdavinci_transfer, rows);
+	case VDAVINCI_IOCTL_STREAM_CREATE:
+		return offsetof(struct vdavinci_stream_create, priority);
+	default:
+		return _IOC_SIZE(command);
+	}
+}
 
 static int send_sized(unsigned long command, size_t size, void *argument)
 {
@@ -41,7 +59,9 @@ TEST_F(uapi, short_exact_and_long_structs)
 
 		memset(argument, 0, sizeof(argument));
 		EXPECT_EQ(-EINVAL, send_sized(commands[i], 0, argument));
-		EXPECT_EQ(-EINVAL, send_sized(commands[i], size - 1, argument));
+		EXPECT_EQ(-EINVAL, send_sized(commands[i], first_size(commands[i]) - 1, argument));
+		EXPECT_EQ(exact, send_sized(commands[i], first_size(commands[i]), argument));
+		memset(argument, 0, sizeof(argument));
 		EXPECT_EQ(exact, send_sized(commands[i], sizeof(argument), argument));
 		argument[sizeof(argument) - 1] = 1;
 		EXPECT_EQ(-E2BIG, send_sized(commands[i], sizeof(argument), argument));

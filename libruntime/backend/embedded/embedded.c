@@ -4,8 +4,14 @@
 
 #include <ctype.h>
 
+#include "libruntime/common/host_memory.h"
+
 static struct vd_config config;
 static struct vd_device devices[VDAVINCI_MAX_DEVICES];
+
+/* Written to change the list or to freeze it, and read during a transfer. */
+static pthread_rwlock_t connections_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+static LIST_HEAD(, embedded_connection) connections;
 
 static struct embedded_connection *from_base(struct connection *connection)
 {
@@ -55,6 +61,10 @@ static int embedded_open(uint32_t device, struct connection **connection,
 	mutex_init(&opened->lock);
 	idr_init(&opened->handles);
 	vd_client_init(&opened->client, &devices[device], &opened->stats.record->stats);
+
+	pthread_rwlock_wrlock(&connections_lock);
+	LIST_INSERT_HEAD(&connections, opened, link);
+	pthread_rwlock_unlock(&connections_lock);
 	*connection = &opened->base;
 	return 0;
 }
@@ -63,12 +73,44 @@ static void embedded_close(struct connection *connection)
 {
 	struct embedded_connection *embedded = from_base(connection);
 
+	pthread_rwlock_wrlock(&connections_lock);
+	LIST_REMOVE(embedded, link);
 	vd_client_fini(&embedded->client);
+	pthread_rwlock_unlock(&connections_lock);
+
 	for (int handle = 0; idr_get_next(&embedded->handles, &handle);)
 		vd_host_handle_delete(&embedded->client, handle);
 	mutex_destroy(&embedded->lock);
+	vd_client_put(&embedded->client);
+}
+
+void vd_host_client_free(struct vd_client *client)
+{
+	struct embedded_connection *embedded =
+		container_of(client, struct embedded_connection, client);
+
 	stats_file_destroy(&embedded->stats);
 	free(embedded);
+}
+
+void embedded_freeze(void)
+{
+	struct embedded_connection *connection;
+
+	pthread_rwlock_wrlock(&connections_lock);
+	LIST_FOREACH(connection, &connections, link)
+		vd_workers_pause(&connection->client);
+}
+
+void embedded_thaw(void)
+{
+	struct embedded_connection *connection;
+
+	LIST_FOREACH(connection, &connections, link) {
+		vd_space_drop_runs(&connection->client.space);
+		vd_workers_resume(&connection->client);
+	}
+	pthread_rwlock_unlock(&connections_lock);
 }
 
 /* A child inherits neither the workers, nor the memory, nor the lock on the statistics. */
@@ -78,7 +120,16 @@ static void embedded_disown(struct connection *connection)
 
 static int embedded_request(struct connection *connection, unsigned long command, void *argument)
 {
-	return vd_client_request(&from_base(connection)->client, command, argument);
+	bool transfer = _IOC_NR(command) == _IOC_NR(VDAVINCI_IOCTL_TRANSFER);
+	int err;
+
+	host_memory_forget();
+	if (transfer)
+		pthread_rwlock_rdlock(&connections_lock);
+	err = vd_client_request(embedded_client(connection), command, argument);
+	if (transfer)
+		pthread_rwlock_unlock(&connections_lock);
+	return err;
 }
 
 const struct backend embedded_backend = {
@@ -90,4 +141,7 @@ const struct backend embedded_backend = {
 	.request = embedded_request,
 	.map = embedded_map,
 	.unmap = embedded_unmap,
+	.share = embedded_share,
+	.export_fd = embedded_export,
+	.import_fd = embedded_import,
 };
