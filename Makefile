@@ -72,7 +72,7 @@ check:
 	@selftests/run_everywhere $(KERNELS)
 
 bench:
-	@tools/setup/install build test
+	@tools/setup/install build test bench
 	@$(MAKE) all benchmarks module
 	@tools/bench/run $(BUILD)
 

@@ -90,17 +90,6 @@ void vd_scheduler_ring(struct vd_scheduler *scheduler, struct vd_stream *stream)
 	wake_recruits(scheduler, recruits);
 }
 
-void vd_scheduler_discard(struct vd_scheduler *scheduler, struct vd_stream *stream, u64 position)
-{
-	spin_lock(&scheduler->lock);
-	WRITE_ONCE(stream->discard_until, max(stream->discard_until, position));
-	/* If the owner is just retiring the last such task, own() clears this again. */
-	if (READ_ONCE(stream->head) < position)
-		WRITE_ONCE(stream->abandoned, true);
-	spin_unlock(&scheduler->lock);
-	vd_scheduler_ring(scheduler, stream);
-}
-
 void vd_scheduler_signal(struct vd_scheduler *scheduler, u64 address)
 {
 	struct vd_stream_set *blocked = &scheduler->blocked;

@@ -47,7 +47,6 @@ void vd_scheduler_init(struct vd_scheduler *scheduler);
 
 /* For requests. */
 void vd_scheduler_ring(struct vd_scheduler *scheduler, struct vd_stream *stream);
-void vd_scheduler_discard(struct vd_scheduler *scheduler, struct vd_stream *stream, u64 position);
 /* For a SIGNAL, which may be another client's. */
 void vd_scheduler_signal(struct vd_scheduler *scheduler, u64 address);
 void vd_scheduler_remove(struct vd_scheduler *scheduler, struct vd_stream *stream);

@@ -145,36 +145,70 @@ int vd_stream_configure(struct vd_client *client, const struct vdavinci_stream_c
 	return 0;
 }
 
+static struct vd_stream *next_in_scope(struct vd_stream *stream, u32 scope, int *id)
+{
+	struct vd_stream *member;
+
+	for (; (member = idr_get_next(&stream->client->streams, id)); ++*id) {
+		if (scope == VDAVINCI_DISCARD_CLIENT || member == stream ||
+		    (scope == VDAVINCI_DISCARD_GROUP && member->group == stream->group))
+			break;
+	}
+	return member;
+}
+
+/* Takes the client's lock as held. */
+static void discard(struct vd_stream *stream, u32 scope, int first_id, u64 position)
+{
+	struct vd_scheduler *scheduler = &stream->client->scheduler;
+	int last_id = scope == VDAVINCI_DISCARD_STREAM ? first_id : S32_MAX - 1;
+	struct vd_stream *member;
+
+	/* Each stream passes through this lock between two tasks, and so sees all or nothing. */
+	spin_lock(&scheduler->lock);
+	for (int id = first_id; id <= last_id && (member = next_in_scope(stream, scope, &id));
+	     id++) {
+		u64 end = position ?: READ_ONCE(member->ring->tail);
+
+		WRITE_ONCE(member->discard_until, max(member->discard_until, end));
+		/* If its owner is just retiring the last such task, the scheduler clears this
+		 * again. */
+		if (READ_ONCE(member->head) < end)
+			WRITE_ONCE(member->abandoned, true);
+	}
+	spin_unlock(&scheduler->lock);
+	for (int id = first_id; id <= last_id && (member = next_in_scope(stream, scope, &id)); id++)
+		vd_scheduler_ring(scheduler, member);
+}
+
 void vd_stream_failed(struct vd_stream *stream)
 {
-	struct vd_client *client = stream->client;
 	struct vd_stream *member;
 
 	if (!READ_ONCE(stream->halts_group))
 		return;
-	mutex_lock(&client->lock);
-	for (int id = 0; (member = idr_get_next(&client->streams, &id)); id++) {
-		if (member->group != stream->group)
-			continue;
-		/* First, so that whoever sees its tasks complete also sees why. */
+	mutex_lock(&stream->client->lock);
+	/* First, so that whoever sees their tasks complete also sees why. */
+	for (int id = 0; (member = next_in_scope(stream, VDAVINCI_DISCARD_GROUP, &id)); id++)
 		vd_report_halted(member);
-		vd_scheduler_discard(&client->scheduler, member, U64_MAX);
-	}
-	mutex_unlock(&client->lock);
+	discard(stream, VDAVINCI_DISCARD_GROUP, 0, U64_MAX);
+	mutex_unlock(&stream->client->lock);
 }
 
 int vd_stream_discard(struct vd_client *client, const struct vdavinci_stream_discard *request)
 {
 	struct vd_stream *stream;
 
-	if (request->pad)
+	if (request->scope > VDAVINCI_DISCARD_CLIENT)
 		return -EINVAL;
-	stream = vd_stream_find(client, request->stream);
-	if (!stream)
-		return -ENOENT;
-	vd_scheduler_discard(&client->scheduler, stream, request->position);
-	vd_stream_put(stream);
-	return 0;
+	mutex_lock(&client->lock);
+	stream = idr_find(&client->streams, request->stream);
+	if (stream)
+		discard(stream, request->scope,
+			request->scope == VDAVINCI_DISCARD_STREAM ? request->stream : 0,
+			request->position);
+	mutex_unlock(&client->lock);
+	return stream ? 0 : -ENOENT;
 }
 
 int vd_stream_doorbell(struct vd_client *client, const struct vdavinci_stream_doorbell *request)

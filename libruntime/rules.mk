@@ -9,7 +9,7 @@ WIDE_LEVELS := $(wildcard device_model/simd/avx*.c)
 MODEL := $(filter-out $(if $(filter x86_64,$(ARCH)),,$(WIDE_LEVELS)), \
 	 $(wildcard device_model/*.c device_model/*/*.c))
 BACKENDS := $(MODEL) $(wildcard libruntime/backend/*.c libruntime/backend/*/*.c) \
-	    libruntime/common/host_memory.c libruntime/common/range_map.c
+	    $(addprefix libruntime/common/,host_memory.c range_map.c thread.c)
 BACKEND_LIBS := -ldrm -lm
 INCLUDES += -Ilibruntime/backend/embedded -isystem /usr/include/libdrm
 
@@ -29,6 +29,8 @@ BACKEND_ARCHIVE := $(OBJ)/libbackend.a
 $(BACKEND_ARCHIVE): $(call objects,$(BACKENDS))
 	$(call step,AR)
 	$(Q)rm -f $@ && $(AR) rcs $@ $^
+
+$(OBJ)/libruntime/aclrt/version.%: FLAGS += -DTOOLKIT_VERSION='"$(TOOLKIT_VERSION)"'
 
 LIB := $(TOOLKIT)/lib64
 LIBRARIES := $(LIB)/libascendcl.so $(LIB)/libnnopbase.so $(LIB)/libopapi.so

@@ -12,7 +12,7 @@ $(OBJ)/tools/bench/add.o: FLAGS += -O3 -march=native -fopenmp
 
 $(BUILD)/bench: $(call objects,$(wildcard tools/bench/*.c)) $(LIBRARIES)
 	$(call step,LD)
-	$(Q)$(LINK) -fopenmp $(filter %.o,$^) $(USE_TOOLKIT) -o $@
+	$(Q)$(LINK) -fopenmp $(filter %.o,$^) $(USE_TOOLKIT) -lOpenCL -o $@
 
 .PHONY: benchmarks
 benchmarks: $(BUILD)/bench

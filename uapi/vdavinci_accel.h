@@ -319,15 +319,21 @@ struct vdavinci_stream_configure {
 	__u32 flags;
 };
 
+enum vdavinci_discard_scope {
+	VDAVINCI_DISCARD_STREAM = 0,
+	VDAVINCI_DISCARD_GROUP = 1, /* each stream in the group of the one that is named */
+	VDAVINCI_DISCARD_CLIENT = 2,
+};
+
 /**
- * struct vdavinci_stream_discard - give up a stream's tasks, the one that is running included
+ * struct vdavinci_stream_discard - give up tasks, those that are running included
  * @stream: which
- * @pad: must be zero
- * @position: those before it complete soon, without running or waiting
+ * @scope: enum vdavinci_discard_scope. All go at one instant, so none releases another's work.
+ * @position: the tasks before it complete soon, without running or waiting; 0 for the tail
  */
 struct vdavinci_stream_discard {
 	__u32 stream;
-	__u32 pad;
+	__u32 scope;
 	__u64 position;
 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Tensors and scalars as libnnopbase makes them and libopapi reads them, and how both fail. */
+/* How the calls of libnnopbase and libopapi fail. */
 #ifndef META_H
 #define META_H
 
@@ -7,28 +7,6 @@
 #include <aclnn/aclnn_ext.h>
 
 #include "libruntime/common/util.h"
-
-#define TENSOR_MAGIC 0x726f736e6574ULL
-#define SCALAR_MAGIC 0x72616c616373ULL
-
-struct aclTensor {
-	uint64_t magic;
-	aclDataType type;
-	aclFormat format;
-	void *data;
-	int64_t offset;
-	size_t rank;
-	struct tensor_axis {
-		int64_t size;
-		int64_t stride;
-	} axis[];
-};
-
-struct aclScalar {
-	uint64_t magic;
-	aclDataType type;
-	alignas(uint64_t) unsigned char value[16];
-};
 
 /* Records a message for the public function @call, and evaluates to @code. */
 #define NN_FAIL(call, code, solution, ...)                                                     \
@@ -49,27 +27,5 @@ struct aclScalar {
 		if (!(pointer))                         \
 			return NN_NULL(call, #pointer); \
 	} while (0)
-
-static inline aclnnStatus check_tensor(const char *call, const char *name, const aclTensor *tensor)
-{
-	if (!tensor)
-		return NN_NULL(call, name);
-	if (tensor->magic != TENSOR_MAGIC)
-		return NN_INVALID(call,
-				  "Pass what aclCreateTensor() returned, before it is destroyed.",
-				  "%s is not a live tensor", name);
-	return ACLNN_SUCCESS;
-}
-
-static inline aclnnStatus check_scalar(const char *call, const char *name, const aclScalar *scalar)
-{
-	if (!scalar)
-		return NN_NULL(call, name);
-	if (scalar->magic != SCALAR_MAGIC)
-		return NN_INVALID(call,
-				  "Pass what aclCreateScalar() returned, before it is destroyed.",
-				  "%s is not a live scalar", name);
-	return ACLNN_SUCCESS;
-}
 
 #endif

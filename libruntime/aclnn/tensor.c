@@ -1,13 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Tensors and scalars. */
 #include <stdckdint.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "libruntime/common/handle.h"
 #include "meta.h"
 
 /* Far above what operators take, so that they are the ones to name the tensor. */
 #define MAX_TENSOR_RANK 64
+
+struct tensor {
+	struct object object;
+	aclDataType type;
+	aclFormat format;
+	void *_Atomic data;
+	int64_t offset;
+	size_t rank;
+	struct aclextAxis axis[];
+};
+
+struct scalar {
+	struct object object;
+	aclextScalarInfo info;
+};
+
+static struct handle_table tensors = HANDLE_TABLE('T');
+static struct handle_table scalars = HANDLE_TABLE('s');
+
+static aclnnStatus fail_handle(const char *call, const char *name, const void *handle,
+			       const char *kind)
+{
+	if (!handle)
+		return NN_NULL(call, name);
+	return NN_INVALID(call, "Pass one that has been created and not yet destroyed.",
+			  "%s is not a live %s", name, kind);
+}
+
+#define USE_TENSOR(found, call, name, handle)                      \
+	HELD struct tensor *found = handle_find(&tensors, handle); \
+	if (!(found))                                              \
+	return fail_handle(call, name, handle, "tensor")
 
 static aclnnStatus check_shape(const char *call, const int64_t *viewDims, uint64_t rank)
 {
@@ -26,58 +58,50 @@ static aclnnStatus check_shape(const char *call, const int64_t *viewDims, uint64
 	return ACLNN_SUCCESS;
 }
 
-static void *allocate(const char *call, size_t size)
+/* Takes NULL too. */
+static void *publish(const char *call, struct handle_table *table, void *object)
 {
-	void *memory = calloc(1, size);
-
-	if (!memory)
-		NN_FAIL(call, ACL_ERROR_BAD_ALLOC, "Free some host memory.",
-			"the host is out of memory");
-	return memory;
+	if (object && handle_publish(table, object))
+		return ((struct object *)object)->handle;
+	NN_FAIL(call, ACL_ERROR_BAD_ALLOC, "Destroy those that are not in use.",
+		"there is no memory for another");
+	return nullptr;
 }
 
 aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum, aclDataType dataType,
 			   const int64_t *stride, int64_t offset, aclFormat format,
 			   const int64_t *storageDims, uint64_t storageDimsNum, void *tensorData)
 {
+	HELD struct tensor *tensor = nullptr;
 	int64_t contiguous = 1;
-	aclTensor *tensor;
 
 	if (check_shape(__func__, viewDims, viewDimsNum))
 		return nullptr;
-	tensor = allocate(__func__, sizeof(*tensor) + viewDimsNum * sizeof(*tensor->axis));
-	if (!tensor)
-		return nullptr;
-
-	*tensor = (aclTensor){ TENSOR_MAGIC, dataType, format, tensorData, offset, viewDimsNum };
-	for (size_t i = viewDimsNum; i--; contiguous *= max(viewDims[i], 1))
-		tensor->axis[i] =
-			(struct tensor_axis){ viewDims[i], stride ? stride[i] : contiguous };
-	return tensor;
-}
-
-/* Clears the magic, which catches most later uses. */
-static void destroy(const void *object)
-{
-	explicit_bzero((void *)object, sizeof(uint64_t));
-	free((void *)object);
+	tensor = object_create(sizeof(*tensor) + viewDimsNum * sizeof(*tensor->axis), nullptr);
+	if (tensor) {
+		*tensor = (struct tensor){ tensor->object, dataType, format,
+					   tensorData,	   offset,   viewDimsNum };
+		for (size_t i = viewDimsNum; i--; contiguous *= max(viewDims[i], 1))
+			tensor->axis[i] =
+				(struct aclextAxis){ viewDims[i], stride ? stride[i] : contiguous };
+	}
+	return publish(__func__, &tensors, tensor);
 }
 
 aclnnStatus aclDestroyTensor(const aclTensor *tensor)
 {
-	if (!tensor)
-		return ACLNN_SUCCESS;
-	TRY(check_tensor(__func__, "tensor", tensor));
-	destroy(tensor);
-	return ACLNN_SUCCESS;
+	HELD struct tensor *retired = handle_retire(&tensors, tensor);
+
+	return retired || !tensor ? ACLNN_SUCCESS :
+				    fail_handle(__func__, "tensor", tensor, "tensor");
 }
 
 #define GETTER(function, type, result, field)                               \
 	aclnnStatus function(const aclTensor *tensor, typeof(type) *result) \
 	{                                                                   \
-		TRY(check_tensor(__func__, "tensor", tensor));              \
+		USE_TENSOR(found, __func__, "tensor", tensor);              \
 		NN_REQUIRE(__func__, result);                               \
-		*(result) = tensor->field;                                  \
+		*(result) = found->field;                                   \
 		return ACLNN_SUCCESS;                                       \
 	}
 
@@ -88,15 +112,37 @@ GETTER(aclGetRawTensorAddr, void *, addr, data)
 
 aclnnStatus aclSetRawTensorAddr(aclTensor *tensor, void *addr)
 {
-	TRY(check_tensor(__func__, "tensor", tensor));
-	tensor->data = addr;
+	USE_TENSOR(found, __func__, "tensor", tensor);
+
+	found->data = addr;
+	return ACLNN_SUCCESS;
+}
+
+aclnnStatus aclextReadTensor(const char *call, const char *name, const aclTensor *tensor,
+			     aclextTensorInfo *info)
+{
+	NN_REQUIRE(__func__, call);
+	NN_REQUIRE(call, name);
+	NN_REQUIRE(call, info);
+	USE_TENSOR(found, call, name, tensor);
+
+	if (found->rank > ACLEXT_MAX_RANK)
+		return NN_INVALID(call, "Merge some dimensions.",
+				  "%s has %zu dimensions, and the limit is %d", name, found->rank,
+				  ACLEXT_MAX_RANK);
+	info->dataType = found->type;
+	info->format = found->format;
+	info->data = found->data;
+	info->offset = found->offset;
+	info->rank = found->rank;
+	memcpy(info->axis, found->axis, found->rank * sizeof(*found->axis));
 	return ACLNN_SUCCESS;
 }
 
 aclScalar *aclCreateScalar(void *value, aclDataType dataType)
 {
 	size_t size = aclDataTypeSize(dataType);
-	aclScalar *scalar;
+	HELD struct scalar *scalar = nullptr;
 
 	if (!value) {
 		NN_NULL(__func__, "value");
@@ -106,19 +152,32 @@ aclScalar *aclCreateScalar(void *value, aclDataType dataType)
 		NN_INVALID(__func__, "Use a type of whole bytes.", "dataType is %d", dataType);
 		return nullptr;
 	}
-	scalar = allocate(__func__, sizeof(*scalar));
+	scalar = object_create(sizeof(*scalar), nullptr);
 	if (scalar) {
-		*scalar = (aclScalar){ SCALAR_MAGIC, dataType };
-		memcpy(scalar->value, value, size);
+		scalar->info.dataType = dataType;
+		memcpy(scalar->info.value, value, size);
 	}
-	return scalar;
+	return publish(__func__, &scalars, scalar);
 }
 
 aclnnStatus aclDestroyScalar(const aclScalar *scalar)
 {
-	if (!scalar)
-		return ACLNN_SUCCESS;
-	TRY(check_scalar(__func__, "scalar", scalar));
-	destroy(scalar);
+	HELD struct scalar *retired = handle_retire(&scalars, scalar);
+
+	return retired || !scalar ? ACLNN_SUCCESS :
+				    fail_handle(__func__, "scalar", scalar, "scalar");
+}
+
+aclnnStatus aclextReadScalar(const char *call, const char *name, const aclScalar *scalar,
+			     aclextScalarInfo *info)
+{
+	HELD struct scalar *found = handle_find(&scalars, scalar);
+
+	NN_REQUIRE(__func__, call);
+	NN_REQUIRE(call, name);
+	NN_REQUIRE(call, info);
+	if (!found)
+		return fail_handle(call, name, scalar, "scalar");
+	*info = found->info;
 	return ACLNN_SUCCESS;
 }

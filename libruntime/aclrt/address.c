@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "address.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/queue.h>
 
+#include "error.h"
 #include "libruntime/common/range_map.h"
 #include "libruntime/common/util.h"
 
@@ -21,6 +23,10 @@ struct arena {
 	STAILQ_ENTRY(arena) link;
 };
 
+/* No arena was ever outside these, so most host pointers are told without the lock. */
+static atomic_uintptr_t lowest = UINTPTR_MAX, highest;
+
+static pthread_mutex_t arenas_lock = PTHREAD_MUTEX_INITIALIZER; /* guards the rest */
 static struct range_map arenas;
 static struct arena *current;
 static STAILQ_HEAD(, arena) quarantine = STAILQ_HEAD_INITIALIZER(quarantine);
@@ -73,6 +79,7 @@ uintptr_t address_take(size_t size)
 	size_t room = ALIGN(size, ADDRESS_GAP) + ADDRESS_GAP;
 	uintptr_t address;
 
+	GUARD(&arenas_lock);
 	if (!current || room > current->size - current->used) {
 		size_t wanted = max(room + ADDRESS_GAP, ARENA_SIZE);
 		struct arena *fresh = arena_create(wanted);
@@ -86,6 +93,8 @@ uintptr_t address_take(size_t size)
 			return 0;
 		arena_put(current);
 		current = fresh;
+		lowest = min(lowest, fresh->start);
+		highest = max(highest, fresh->start + fresh->size);
 	}
 	address = current->start + current->used;
 	current->used += room;
@@ -95,10 +104,22 @@ uintptr_t address_take(size_t size)
 
 void address_give_back(uintptr_t address)
 {
+	GUARD(&arenas_lock);
 	arena_put(range_map_find(&arenas, address));
 }
 
 bool address_is_reserved(uintptr_t address)
 {
+	if (address < lowest || address >= highest)
+		return false;
+	GUARD(&arenas_lock);
 	return range_map_find(&arenas, address);
+}
+
+aclError check_not_on_device(const char *argument, const void *pointer)
+{
+	if (!address_is_reserved((uintptr_t)pointer))
+		return ACL_SUCCESS;
+	return FAIL(ACL_ERROR_RT_PARAM_INVALID, "Pass host memory.",
+		    "%s (%p) is a device address, which the host cannot touch", argument, pointer);
 }

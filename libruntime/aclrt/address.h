@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * Device addresses. They come out of PROT_NONE reservations, so no host pointer can equal one and
- * a host access faults. Each is followed by a gap, and is not used again soon. Not locked.
+ * a host access faults. Each is followed by a gap, and is not used again soon. Thread-safe.
  */
 #ifndef ADDRESS_H
 #define ADDRESS_H

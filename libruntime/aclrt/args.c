@@ -22,10 +22,8 @@ struct args {
 
 static struct handle_table lists = HANDLE_TABLE('A');
 
-#define USE_ARGS(name, handle)                                \
-	HELD struct args *name = handle_find(&lists, handle); \
-	if (!(name))                                          \
-		return FAIL_HANDLE(#handle, handle);          \
+#define USE_ARGS(name, handle)                         \
+	USE_HANDLE(struct args, name, &lists, handle); \
 	GUARD(&(name)->lock)
 
 static void args_release(struct object *object)
@@ -57,10 +55,7 @@ aclError aclrtKernelArgsInit(aclrtFuncHandle funcHandle, aclrtArgsHandle *argsHa
 	args->function = handle_find(&functions, funcHandle);
 	if (!args->function)
 		return FAIL_HANDLE("funcHandle", funcHandle);
-	if (!handle_publish(&lists, &args->object))
-		return FAIL_NO_HOST_MEMORY();
-	*argsHandle = args->object.handle;
-	return ACL_SUCCESS;
+	return PUBLISH(&lists, args, argsHandle);
 }
 
 aclError aclrtKernelArgsAppend(aclrtArgsHandle argsHandle, void *param, size_t paramSize,

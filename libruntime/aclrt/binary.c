@@ -10,6 +10,7 @@
 #include "args.h"
 #include "context.h"
 #include "file.h"
+#include "libruntime/common/host_memory.h"
 
 #define SERIAL_SHIFT 32
 
@@ -66,6 +67,15 @@ struct binary *binary_of_program(const struct device *device, uint32_t program)
 	FOR_EACH_HANDLE(struct binary, binary, &binaries) {
 		if (program && program_on(binary, device) == program)
 			return object_get(binary);
+	}
+	return nullptr;
+}
+
+const char *binary_kernel_name(const struct binary *binary, uint32_t entry)
+{
+	for (size_t i = 0; binary && i < binary->image.kernel_count; i++) {
+		if (binary->image.kernels[i].entry == entry)
+			return binary->image.kernels[i].name;
 	}
 	return nullptr;
 }
@@ -128,10 +138,7 @@ static aclError load(char *bytes, size_t size, const char *name,
 	if (!lazy)
 		TRY(binary_place(binary, context->device, &program));
 	binary->functions = (void **)calloc(binary->image.kernel_count, sizeof(*binary->functions));
-	if (!binary->functions || !handle_publish(&binaries, &binary->object))
-		return FAIL_NO_HOST_MEMORY();
-	*handle = binary->object.handle;
-	return ACL_SUCCESS;
+	return binary->functions ? PUBLISH(&binaries, binary, handle) : FAIL_NO_HOST_MEMORY();
 }
 
 static aclError load_copy(const void *data, size_t size, const aclrtBinaryLoadOptions *options,
@@ -145,7 +152,12 @@ static aclError load_copy(const void *data, size_t size, const aclrtBinaryLoadOp
 	bytes = malloc(size + 1);
 	if (!bytes)
 		return FAIL_NO_HOST_MEMORY();
-	return load(memcpy(bytes, data, size), size, "the data", options, handle);
+	host_memory_forget();
+	if (host_memory_copy(bytes, data, size, DOUBT_FROM))
+		return load(bytes, size, "the data", options, handle);
+	free(bytes);
+	return FAIL(ACL_ERROR_INVALID_PARAM, "Check the pointer and the length.",
+		    "data (%p) is not %zu bytes of readable host memory", data, size);
 }
 
 aclError aclrtBinaryLoadFromFile(const char *binPath, aclrtBinaryLoadOptions *options,
@@ -179,37 +191,30 @@ static aclError create_source(const void *data, size_t size, aclrtBinary *handle
 		return FAIL_NO_HOST_MEMORY();
 	source->data = data;
 	source->size = size;
-	if (!handle_publish(&sources, &source->object))
-		return FAIL_NO_HOST_MEMORY();
-	*handle = source->object.handle;
-	return ACL_SUCCESS;
+	return PUBLISH(&sources, source, handle);
 }
 
 aclrtBinary aclrtCreateBinary(const void *data, size_t dataLen)
 {
 	aclrtBinary handle = nullptr;
 
-	if (!begin_call(__func__))
-		create_source(data, dataLen, &handle);
+	ENTER_OR_RETURN(nullptr);
+	create_source(data, dataLen, &handle);
 	return handle;
 }
 
 aclError aclrtDestroyBinary(aclrtBinary binary)
 {
 	ENTER();
-	HELD struct binary_source *source = handle_retire(&sources, binary);
-
-	return source ? ACL_SUCCESS : FAIL_HANDLE("binary", binary);
+	return RETIRE(&sources, binary);
 }
 
 aclError aclrtBinaryLoad(aclrtBinary binary, aclrtBinHandle *binHandle)
 {
 	ENTER();
 	REQUIRE(binHandle);
-	HELD struct binary_source *source = handle_find(&sources, binary);
+	USE_HANDLE(struct binary_source, source, &sources, binary);
 
-	if (!source)
-		return FAIL_HANDLE("binary", binary);
 	return load_copy(source->data, source->size, nullptr, binHandle);
 }
 
@@ -246,9 +251,7 @@ static aclError get_function(struct binary *binary, size_t index, aclrtFuncHandl
 			return FAIL_NO_HOST_MEMORY();
 		function->binary = object_get(binary);
 		function->kernel = &binary->image.kernels[index];
-		if (!handle_publish(&functions, &function->object))
-			return FAIL_NO_HOST_MEMORY();
-		binary->functions[index] = function->object.handle;
+		TRY(PUBLISH(&functions, function, &binary->functions[index]));
 	}
 	*handle = binary->functions[index];
 	return ACL_SUCCESS;
@@ -263,10 +266,8 @@ aclError aclrtBinaryGetFunction(aclrtBinHandle binHandle, const char *kernelName
 	ENTER();
 	REQUIRE(kernelName);
 	REQUIRE(funcHandle);
-	HELD struct binary *binary = handle_find(&binaries, binHandle);
+	USE_HANDLE(struct binary, binary, &binaries, binHandle);
 
-	if (!binary)
-		return FAIL_HANDLE("binHandle", binHandle);
 	for (size_t i = 0; i < binary->image.kernel_count; i++) {
 		const char *name = binary->image.kernels[i].name;
 

@@ -30,5 +30,7 @@ extern struct handle_table functions;
 aclError binary_place(struct binary *binary, const struct device *device, uint32_t *program);
 /* With a reference; or NULL. */
 struct binary *binary_of_program(const struct device *device, uint32_t program);
+/* NULL if there is no such kernel, or no binary. */
+const char *binary_kernel_name(const struct binary *binary, uint32_t entry);
 
 #endif

@@ -2,7 +2,9 @@
 /* Contexts, and each thread's current one. */
 #include "context.h"
 
-#include "stream.h"
+#include <stdlib.h>
+
+#include "wait.h"
 
 static struct handle_table contexts = HANDLE_TABLE('C');
 /* A handle, so that a thread notices when another has destroyed its context. */
@@ -10,36 +12,63 @@ static thread_local aclrtContext current_context;
 
 static void context_release(struct object *object)
 {
-	object_put(((struct context *)object)->device);
+	struct context *context = (struct context *)object;
+
+	free(context->failure);
+	object_put(context->device);
 }
 
-aclError context_create(struct device *device, struct context **context)
+static void destroy(struct context *context)
+{
+	HELD struct context *retired = handle_retire(&contexts, context->object.handle);
+
+	if (!retired)
+		return;
+	streams_discard(context->device, context);
+	FOR_EACH_STREAM_OF(stream, context)
+	stream_destroy(stream);
+	device_remove_context(context->device);
+}
+
+aclError context_create(struct device *device, bool is_default, struct context **context)
 {
 	HELD struct context *created = object_create(sizeof(*created), context_release);
+	static uint32_t groups;
 	aclError result;
 
 	if (!created)
 		return FAIL_NO_HOST_MEMORY();
 	created->device = object_get(device);
-	if (!handle_publish(&contexts, &created->object))
+	created->is_default = is_default;
+	created->group = ++groups;
+	TRY(device_add_context(device));
+	if (!handle_publish(&contexts, &created->object)) {
+		device_remove_context(device);
 		return FAIL_NO_HOST_MEMORY();
+	}
 
-	result = stream_create(created, &created->default_stream);
+	result = stream_create(created, 0, 0, &created->default_stream);
 	if (result)
-		context_destroy(created, false);
+		destroy(created);
 	else
-		*context = created;
+		*context = object_get(created);
 	return result;
 }
 
-void context_destroy(struct context *context, bool wait)
+void contexts_destroy(struct device *device)
 {
-	HELD struct context *retired = handle_retire(&contexts, context->object.handle);
-
-	FOR_EACH_HANDLE(struct stream, stream, &streams) {
-		if (stream->context == retired)
-			stream_destroy(stream, wait);
+	streams_discard(device, nullptr);
+	FOR_EACH_HANDLE(struct context, context, &contexts) {
+		if (context->device == device)
+			destroy(context);
 	}
+}
+
+void context_finish(struct context *context)
+{
+	context_drain(context);
+	GUARD(&lifecycle_lock);
+	destroy(context);
 }
 
 void context_make_current(const struct context *context)
@@ -52,9 +81,35 @@ aclError context_get_current(struct context **context)
 	*context = handle_find(&contexts, current_context);
 	if (*context)
 		return ACL_SUCCESS;
-	return FAIL(ACL_ERROR_RT_CONTEXT_NULL, "Call aclrtSetDevice() on this thread first.", "%s",
+	if (finalized)
+		return FAIL(ACL_ERROR_RT_CONTEXT_NULL,
+			    "Call aclInit() and aclrtSetDevice() again first.",
+			    "there is no context, because aclFinalize() has been called");
+	return FAIL(ACL_ERROR_RT_CONTEXT_NULL,
+		    "Call aclrtSetDevice() or aclrtSetCurrentContext() on this thread first.", "%s",
 		    current_context ? "this thread's context has been destroyed or reset" :
 				      "this thread has no context");
+}
+
+aclError aclrtDestroyContext(aclrtContext context)
+{
+	ENTER();
+	USE_HANDLE(struct context, found, &contexts, context);
+
+	if (found->is_default)
+		return FAIL(ACL_ERROR_RT_PARAM_INVALID, "Call aclrtResetDevice() instead.",
+			    "context is the default one of device %u", found->device->id);
+	context_finish(found);
+	return ACL_SUCCESS;
+}
+
+aclError aclrtSetCurrentContext(aclrtContext context)
+{
+	ENTER();
+	USE_HANDLE(struct context, found, &contexts, context);
+
+	context_make_current(found);
+	return ACL_SUCCESS;
 }
 
 aclError aclrtGetCurrentContext(aclrtContext *context)
@@ -74,31 +129,5 @@ aclError aclrtGetDevice(int32_t *deviceId)
 	USE_CONTEXT(context);
 
 	*deviceId = (int32_t)context->device->id;
-	return ACL_SUCCESS;
-}
-
-const aclextDeviceInfo *aclextGetDeviceInfo(void)
-{
-	HELD struct context *context = nullptr;
-
-	if (begin_call(__func__) || context_get_current(&context))
-		return nullptr;
-	return &context->device->public_info;
-}
-
-aclError aclextGetCounters(aclextCounters *counters)
-{
-	struct vdavinci_device_usage usage = {};
-	int err;
-
-	ENTER();
-	REQUIRE(counters);
-	USE_CONTEXT(context);
-
-	err = REQUEST(context->device->connection, DEVICE_USAGE, &usage);
-	if (err)
-		return fail_request("report its counters", err);
-	*counters = (aclextCounters){ usage.own.busy_ns, usage.own.instructions, usage.own.macs,
-				      usage.own.bytes_read, usage.own.bytes_written };
 	return ACL_SUCCESS;
 }

@@ -4,16 +4,27 @@
 
 #include "device.h"
 
+#define SYS_PARAM_COUNT (ACL_OPT_STRONG_CONSISTENCY + 1)
+
 struct context {
 	struct object object;
 	struct device *device;
+	bool is_default;
+	uint32_t group; /* of its streams, on the device */
 	aclrtStream default_stream;
+	atomic_uchar options[SYS_PARAM_COUNT]; /* see options.c */
+
+	atomic_bool may_stop; /* one of its streams has ACL_STOP_ON_FAILURE */
+	struct failure *_Atomic failure; /* that stopped it; set once */
+	atomic_bool failure_reported;
 };
 
-/* The context is borrowed from its handle, until context_destroy(). */
-aclError context_create(struct device *device, struct context **context);
-/* Destroys its streams too, after their work if @wait. */
-void context_destroy(struct context *context, bool wait);
+/* These need the lifecycle lock. The first gives a reference; the second abandons the work. */
+aclError context_create(struct device *device, bool is_default, struct context **context);
+void contexts_destroy(struct device *device);
+
+/* Waits for its work and destroys it. Takes the lifecycle lock only after the wait. */
+void context_finish(struct context *context);
 void context_make_current(const struct context *context);
 
 /* The calling thread's, with a reference. */

@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Copies and fills, blocking and queued. */
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
+#include "copy.h"
 
+#include <errno.h>
+#include <stdckdint.h>
+#include <stdlib.h>
+
+#include "capture.h"
+#include "failure.h"
 #include "kernels/transfer.h"
 #include "launch.h"
 #include "libruntime/common/builtin.h"
-#include "memory.h"
+#include "libruntime/common/host_memory.h"
+#include "step.h"
+#include "wait.h"
 
-#define BOUNCE_SIZE ((size_t)1 << 20)
+#define BOUNCE_SIZE ((size_t)256 << 10)
 /* Less than this is not worth a second worker. */
 #define MIN_BLOCK_SIZE ((size_t)256 << 10)
 
@@ -17,215 +22,278 @@ static const unsigned char transfer_elf[] = {
 #embed "libruntime/aclrt/kernels/transfer.elf"
 };
 
-static struct builtin copy_kernel = BUILTIN("aclrtMemcpyAsync", transfer_elf);
-static struct builtin fill_kernel = BUILTIN("aclrtMemsetAsync", transfer_elf);
+static struct builtin_file transfer_file = BUILTIN_FILE(transfer_elf);
+static struct builtin copy_kernel = { &transfer_file, "aclrtMemcpyAsync" };
+static struct builtin rows_kernel = { &transfer_file, "aclrtMemcpy2dAsync" };
+static struct builtin fill_kernel = { &transfer_file, "aclrtMemsetAsync" };
 
-static aclError check_count(const char *limit_name, size_t limit, size_t count)
+/* A fill's source is its destination. */
+struct ends {
+	struct location to;
+	struct location from;
+};
+
+static void ends_fini(struct ends *ends)
 {
-	if (count <= limit)
-		return ACL_SUCCESS;
-	return FAIL(ACL_ERROR_INVALID_PARAM, "Pass the destination's true size.",
-		    "count (%zu) is more than %s (%zu)", count, limit_name, limit);
+	location_fini(&ends->to);
+	location_fini(&ends->from);
 }
 
-static aclError locate(const char *argument, const void *pointer, size_t count,
-		       struct location *location)
-{
-	char where[512];
+#define ENDS [[gnu::cleanup(ends_fini)]] struct ends
 
-	if (!pointer)
-		return FAIL(ACL_ERROR_INVALID_PARAM, "Pass a valid pointer.", "%s is NULL",
-			    argument);
-	*location = memory_locate(pointer);
-	if (count <= location->room)
-		return ACL_SUCCESS;
-	memory_describe((uintptr_t)pointer, nullptr, where, sizeof(where));
+static size_t span_of(const struct copy *copy, size_t pitch)
+{
+	size_t span;
+
+	return ckd_mul(&span, copy->height - 1, pitch) || ckd_add(&span, span, copy->width) ?
+		       SIZE_MAX :
+		       span;
+}
+
+static aclError locate(const struct copy *copy, struct ends *ends)
+{
+	TRY(region_locate(copy->fills ? "devPtr" : "dst", copy->dst, span_of(copy, copy->dst_pitch),
+			  &ends->to));
+	if (!copy->fills)
+		return region_locate("src", copy->src, span_of(copy, copy->src_pitch), &ends->from);
+	ends->from = ends->to;
+	ends->from.device = nullptr;
+	return ACL_SUCCESS;
+}
+
+static bool reaches_both(const struct device *device, const struct ends *ends)
+{
+	return location_is_on(&ends->to, device) && location_is_on(&ends->from, device);
+}
+
+static aclError fail_host_memory(const struct copy *copy, bool writing)
+{
+	const char *target = copy->fills ? "devPtr" : "dst";
+
 	return FAIL(ACL_ERROR_RT_PARAM_INVALID, "Check the pointer and the count.",
-		    "%zu bytes do not fit at %s (%p), which is %s", count, argument, pointer,
-		    where);
+		    "%s (%p) is not %zu bytes of %s host memory", writing ? target : "src",
+		    writing ? copy->dst : copy->src,
+		    span_of(copy, writing ? copy->dst_pitch : copy->src_pitch),
+		    writing ? "writable" : "readable");
 }
 
-static aclError transfer(const struct device *device, uint32_t op, const void *dst, uintptr_t src,
-			 size_t count)
+static aclError transfer(const struct device *device, uint32_t op, const struct copy *copy)
 {
-	struct vdavinci_transfer request = { op, 0, (uintptr_t)dst, src, count };
+	struct vdavinci_transfer request = { op,
+					     0,
+					     (uintptr_t)copy->dst,
+					     copy->fills ? copy->value : (uintptr_t)copy->src,
+					     copy->width,
+					     copy->height,
+					     copy->dst_pitch,
+					     copy->src_pitch };
 	int err = REQUEST(device->connection, TRANSFER, &request);
-	bool upload = op == VDAVINCI_TRANSFER_TO_DEVICE;
 
-	if (err == -EFAULT)
-		return FAIL(ACL_ERROR_RT_PARAM_INVALID, "Check the pointer and the count.",
-			    "%s (%p) is not %zu bytes of %s host memory", upload ? "src" : "dst",
-			    upload ? (const void *)src : dst, count,
-			    upload ? "readable" : "writable");
+	/* The last is for rows that reach beyond any address. */
+	if (err == -EFAULT || err == -EACCES || err == -EINVAL)
+		return fail_host_memory(copy, op != VDAVINCI_TRANSFER_TO_DEVICE);
 	if (err == -ENXIO)
-		return FAIL(ACL_ERROR_RT_PARAM_INVALID, "Free memory only when no thread uses it.",
-			    "the memory was freed during this call");
+		return FAIL(
+			ACL_ERROR_RT_PARAM_INVALID, "Free memory only when no thread uses it.",
+			"the memory was freed during this call, or some of it is another device's");
 	return err ? fail_request("copy", err) : ACL_SUCCESS;
 }
 
-static aclError copy_between_devices(char *dst, const struct device *to, const char *src,
-				     const struct device *from, size_t count)
+static struct copy row_of(const struct copy *copy, size_t row, size_t offset, size_t width)
 {
-	char *bounce = malloc(min(count, BOUNCE_SIZE));
+	struct copy part = *copy;
+
+	part.dst = (void *)((uintptr_t)copy->dst + row * copy->dst_pitch + offset);
+	part.src = (void *)((uintptr_t)copy->src + row * copy->src_pitch + offset);
+	part.width = width;
+	part.height = 1;
+	return part;
+}
+
+static unsigned int doubt(const struct location *location, enum doubt side)
+{
+	return location->kind == MEMORY_PAGEABLE || location->kind == MEMORY_REGISTERED ? side : 0;
+}
+
+static aclError copy_on_host(const struct copy *copy, const struct ends *ends)
+{
+	unsigned int doubts = doubt(&ends->to, DOUBT_TO) | doubt(&ends->from, DOUBT_FROM);
+
+	host_memory_forget();
+	for (size_t row = 0; row < copy->height; row++) {
+		struct copy part = row_of(copy, row, 0, copy->width);
+
+		if (copy->fills ? !host_memory_fill(part.dst, part.value, part.width) :
+				  !host_memory_copy(part.dst, part.src, part.width, doubts))
+			return fail_host_memory(copy,
+						!host_memory_probe(part.dst, part.width, true));
+	}
+	return ACL_SUCCESS;
+}
+
+static aclError copy_through_host(const struct copy *copy, const struct ends *ends)
+{
+	char *bounce = malloc(min(copy->width, BOUNCE_SIZE));
 	aclError result = bounce ? ACL_SUCCESS : FAIL_NO_HOST_MEMORY();
 
-	for (size_t done = 0; !result && done < count; done += BOUNCE_SIZE) {
-		size_t size = min(count - done, BOUNCE_SIZE);
+	for (size_t row = 0; !result && row < copy->height; row++) {
+		for (size_t done = 0; !result && done < copy->width; done += BOUNCE_SIZE) {
+			struct copy down = row_of(copy, row, done,
+						  min(copy->width - done, BOUNCE_SIZE)),
+				    up = down;
 
-		result = transfer(from, VDAVINCI_TRANSFER_FROM_DEVICE, bounce,
-				  (uintptr_t)src + done, size);
-		if (!result)
-			result = transfer(to, VDAVINCI_TRANSFER_TO_DEVICE, dst + done,
-					  (uintptr_t)bounce, size);
+			up.src = down.dst = bounce;
+			result =
+				transfer(ends->from.device, VDAVINCI_TRANSFER_FROM_DEVICE, &down) ?:
+					transfer(ends->to.device, VDAVINCI_TRANSFER_TO_DEVICE, &up);
+		}
 	}
 	free(bounce);
 	return result;
 }
 
-static aclError copy_now(void *dst, const struct location *to, const void *src,
-			 const struct location *from, size_t count)
+static aclError copy_located(const struct copy *copy, const struct ends *ends)
 {
-	if (to->kind != MEMORY_DEVICE && from->kind != MEMORY_DEVICE) {
-		memmove(dst, src, count);
-		return ACL_SUCCESS;
-	}
-	if (to->device == from->device)
-		return transfer(to->device, VDAVINCI_TRANSFER_ON_DEVICE, dst, (uintptr_t)src,
-				count);
-	if (from->kind != MEMORY_DEVICE)
-		return transfer(to->device, VDAVINCI_TRANSFER_TO_DEVICE, dst, (uintptr_t)src,
-				count);
-	if (to->kind != MEMORY_DEVICE)
-		return transfer(from->device, VDAVINCI_TRANSFER_FROM_DEVICE, dst, (uintptr_t)src,
-				count);
-	return copy_between_devices(dst, to->device, src, from->device, count);
+	bool to_device = is_device_memory(ends->to.kind),
+	     from_device = is_device_memory(ends->from.kind);
+
+	if (!to_device && !from_device)
+		return copy_on_host(copy, ends);
+	if (copy->fills)
+		return transfer(ends->to.device, VDAVINCI_TRANSFER_FILL, copy);
+	if (to_device && reaches_both(ends->to.device, ends))
+		return transfer(ends->to.device, VDAVINCI_TRANSFER_ON_DEVICE, copy);
+	if (from_device && reaches_both(ends->from.device, ends))
+		return transfer(ends->from.device, VDAVINCI_TRANSFER_ON_DEVICE, copy);
+	if (!from_device)
+		return transfer(ends->to.device, VDAVINCI_TRANSFER_TO_DEVICE, copy);
+	if (!to_device)
+		return transfer(ends->from.device, VDAVINCI_TRANSFER_FROM_DEVICE, copy);
+	return copy_through_host(copy, ends);
 }
 
-static aclError fill_now(void *dst, const struct location *to, uint8_t value, size_t count)
+aclError copy_now(const struct copy *copy)
 {
-	if (to->kind == MEMORY_DEVICE)
-		return transfer(to->device, VDAVINCI_TRANSFER_FILL, dst, value, count);
-	memset(dst, value, count);
-	return ACL_SUCCESS;
+	ENDS ends = {};
+
+	TRY(locate(copy, &ends));
+	return copy_located(copy, &ends);
 }
 
-static aclError queue(struct stream *stream, struct builtin *kernel, void *dst, uintptr_t src,
-		      size_t count)
+static aclError launch_copy(struct stream *stream, const struct copy *copy)
 {
-	size_t share = DIV_ROUND_UP(count, stream->context->device->info.workers);
-	struct transfer_args args = { (uintptr_t)dst, src, count, ALIGN(share, MIN_BLOCK_SIZE) };
-	const char *call = current_call;
+	struct transfer_args args = {
+		(uintptr_t)copy->dst, copy->fills ? copy->value : (uintptr_t)copy->src,
+		copy->width,	      copy->height,
+		copy->dst_pitch,      copy->src_pitch
+	};
+	size_t units = copy->height > 1 ? copy->height : copy->width;
+	size_t least = copy->height > 1 ? DIV_ROUND_UP(MIN_BLOCK_SIZE, copy->width) :
+					  MIN_BLOCK_SIZE;
+	struct builtin *kernel = copy->height > 1 ? &rows_kernel : &copy_kernel;
 	aclrtFuncHandle function;
 
-	TRY(builtin_get(kernel, &function));
-	current_call = call;
-	return launch(stream, &(struct launch){ .function = function,
-						.blocks = DIV_ROUND_UP(count, args.block_size),
-						.args = &args,
-						.args_size = sizeof(args) });
+	args.share = ALIGN(DIV_ROUND_UP(units, stream->context->device->info.workers), least);
+	TRY(builtin_get(copy->fills ? &fill_kernel : kernel, &function));
+	return launch(stream, &(struct launch){ function, DIV_ROUND_UP(units, args.share), &args,
+						sizeof(args) });
 }
 
-/* Checks a copy's arguments, and locates both ends if there is anything to copy. */
-static aclError check_copy(void *dst, size_t destMax, const void *src, size_t count,
-			   aclrtMemcpyKind kind, struct location *to, struct location *from)
+struct copy_step {
+	struct step step;
+	struct copy copy;
+};
+
+static void copy_for_job(void *argument)
 {
-	if (kind > ACL_MEMCPY_INTER_DEVICE_TO_DEVICE)
-		return FAIL(ACL_ERROR_INVALID_PARAM, "Use ACL_MEMCPY_DEFAULT.",
-			    "kind (%d) is not an aclrtMemcpyKind", kind);
-	TRY(check_count("destMax", destMax, count));
-	if (!count)
-		return ACL_SUCCESS;
-	TRY(locate("dst", dst, count, to));
-	return locate("src", src, count, from);
+	struct job *job = argument;
+
+	if (copy_now(&((struct copy_step *)job->step)->copy))
+		job_fail(job, ACL_ERROR_RT_MODEL_EXECUTE);
 }
 
-static aclError check_direction(aclrtMemcpyKind kind, const struct location *to,
-				const struct location *from)
+static void run_copy_step(struct job *job)
 {
-	bool to_device = to->kind == MEMORY_DEVICE, from_device = from->kind == MEMORY_DEVICE;
-	bool says_from_device = kind == ACL_MEMCPY_DEVICE_TO_HOST ||
-				kind == ACL_MEMCPY_DEVICE_TO_DEVICE ||
-				kind >= ACL_MEMCPY_INNER_DEVICE_TO_DEVICE;
-	bool says_to_device = kind != ACL_MEMCPY_HOST_TO_HOST && kind != ACL_MEMCPY_DEVICE_TO_HOST;
+	job_call(job, copy_for_job, job);
+}
+
+/* There is no work to wait for now, so the host makes the copy in each replay. */
+static aclError capture_copy(struct stream *stream, const struct copy *copy)
+{
+	HELD struct copy_step *step =
+		step_create(sizeof(*step), current_call, true, run_copy_step, nullptr);
+
+	if (step)
+		step->copy = *copy;
+	return step_perform(stream, step);
+}
+
+/* Unified and registered memory have a device address too. */
+static bool can_be(const struct location *location, bool on_device)
+{
+	return is_device_memory(location->kind) == on_device || location->kind == MEMORY_UNIFIED ||
+	       location->kind == MEMORY_REGISTERED;
+}
+
+static const char *side_name(bool on_device)
+{
+	return on_device ? "device" : "host";
+}
+
+static aclError check_direction(aclrtMemcpyKind kind, const struct ends *ends)
+{
+	bool from_device = kind == ACL_MEMCPY_DEVICE_TO_HOST ||
+			   kind == ACL_MEMCPY_DEVICE_TO_DEVICE ||
+			   kind >= ACL_MEMCPY_INNER_DEVICE_TO_DEVICE;
+	bool to_device = kind != ACL_MEMCPY_HOST_TO_HOST && kind != ACL_MEMCPY_DEVICE_TO_HOST;
 
 	if (kind != ACL_MEMCPY_DEFAULT &&
-	    (to_device != says_to_device || from_device != says_from_device))
+	    !(can_be(&ends->to, to_device) && can_be(&ends->from, from_device)))
 		return FAIL(ACL_ERROR_RT_PARAM_INVALID, "Correct the kind, or the pointers.",
 			    "kind says %s to %s, but src is %s memory and dst is %s memory",
-			    says_from_device ? "device" : "host",
-			    says_to_device ? "device" : "host", from_device ? "device" : "host",
-			    to_device ? "device" : "host");
-	if (!to_device && !from_device)
+			    side_name(from_device), side_name(to_device),
+			    side_name(is_device_memory(ends->from.kind)),
+			    side_name(is_device_memory(ends->to.kind)));
+	if (kind == ACL_MEMCPY_HOST_TO_HOST ||
+	    !(can_be(&ends->to, true) || can_be(&ends->from, true)))
 		return FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "Use aclrtMemcpy() or memcpy().",
 			    "a copy from host to host cannot be queued");
 	return ACL_SUCCESS;
 }
 
-aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, aclrtMemcpyKind kind)
+/* Rows of one matrix may lie between each other, so only those that surely collide are refused. */
+static aclError check_overlap(const struct copy *copy)
 {
-	LOCATION to = {};
-	LOCATION from = {};
+	uintptr_t dst = (uintptr_t)copy->dst, src = (uintptr_t)copy->src;
+	size_t distance = max(dst, src) - min(dst, src), pitch = copy->dst_pitch;
 
-	ENTER();
-	USE_CONTEXT(context);
-	TRY(check_copy(dst, destMax, src, count, kind, &to, &from));
-	if (!count)
+	if (!distance)
 		return ACL_SUCCESS;
-
-	return copy_now(dst, &to, src, &from, count);
+	if (copy->height > 1 && pitch == copy->src_pitch && distance < span_of(copy, pitch))
+		distance = min(distance % pitch, pitch - distance % pitch);
+	if (distance >= copy->width)
+		return ACL_SUCCESS;
+	return FAIL(ACL_ERROR_RT_PARAM_INVALID, "Copy through a third buffer.",
+		    "dst (%p) and src (%p) overlap", copy->dst, copy->src);
 }
 
-aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t count,
-			  aclrtMemcpyKind kind, aclrtStream stream)
+aclError copy_in_order(struct stream *stream, const struct copy *copy, aclrtMemcpyKind kind)
 {
-	LOCATION to = {};
-	LOCATION from = {};
+	ENDS ends = {};
 
-	ENTER();
-	USE_STREAM(target, stream);
-	TRY(check_copy(dst, destMax, src, count, kind, &to, &from));
-	if (!count)
-		return ACL_SUCCESS;
+	TRY(locate(copy, &ends));
+	if (!copy->fills) {
+		TRY(check_direction(kind, &ends));
+		TRY(check_overlap(copy));
+	}
+	if (reaches_both(stream->context->device, &ends))
+		return launch_copy(stream, copy);
 
-	TRY(check_direction(kind, &to, &from));
-	if ((uintptr_t)dst - (uintptr_t)src + count - 1 < 2 * count - 1 && dst != src)
-		return FAIL(ACL_ERROR_RT_PARAM_INVALID, "Copy through a third buffer.",
-			    "dst (%p) and src (%p) overlap in %zu bytes", dst, src, count);
-
-	if (to.device == target->context->device && from.device == to.device)
-		return queue(target, &copy_kernel, dst, (uintptr_t)src, count);
-	TRY(stream_drain(target));
-	return copy_now(dst, &to, src, &from, count);
-}
-
-aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value, size_t count)
-{
-	LOCATION to = {};
-
-	ENTER();
-	USE_CONTEXT(context);
-	TRY(check_count("maxCount", maxCount, count));
-	if (!count)
-		return ACL_SUCCESS;
-
-	TRY(locate("devPtr", devPtr, count, &to));
-	return fill_now(devPtr, &to, value, count);
-}
-
-aclError aclrtMemsetAsync(void *devPtr, size_t maxCount, int32_t value, size_t count,
-			  aclrtStream stream)
-{
-	LOCATION to = {};
-
-	ENTER();
-	USE_STREAM(target, stream);
-	TRY(check_count("maxCount", maxCount, count));
-	if (!count)
-		return ACL_SUCCESS;
-
-	TRY(locate("devPtr", devPtr, count, &to));
-	if (to.device == target->context->device)
-		return queue(target, &fill_kernel, devPtr, (uint8_t)value, count);
-	TRY(stream_drain(target));
-	return fill_now(devPtr, &to, value, count);
+	TRY(capture_check_call(
+		"work on pageable memory, or on another device's without peer access,"));
+	if (stream->capture)
+		return capture_copy(stream, copy);
+	TRY(stream_drain(stream));
+	TRY(failure_check_stopped(stream));
+	return copy_located(copy, &ends);
 }

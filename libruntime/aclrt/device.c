@@ -3,42 +3,43 @@
 #include "device.h"
 
 #include <errno.h>
-#include <string.h>
 
 #include "context.h"
-#include "memory.h"
+#include "event.h"
+#include "graph.h"
+#include "log.h"
+#include "marker.h"
+#include "pool.h"
+#include "region.h"
+#include "virtual.h"
+#include "visible.h"
 
 pthread_mutex_t lifecycle_lock = PTHREAD_MUTEX_INITIALIZER;
 struct handle_table open_devices = HANDLE_TABLE('D');
+atomic_bool finalized;
 
 /* Under the lifecycle lock. */
 static const struct backend *backend;
-static uint32_t device_count;
+static struct visible visible;
 static struct device *devices[VDAVINCI_MAX_DEVICES];
-static bool finalized;
 
 static aclError find_backend(void)
 {
 	struct backend_problem problem;
+	const struct backend *found;
+	uint32_t present;
 
 	if (finalized)
 		return FAIL(ACL_ERROR_UNINITIALIZE, "Call aclInit() again first.",
 			    "aclFinalize() has been called");
-	if (!backend)
-		backend = backend_select(&device_count, &problem);
-	return backend ? ACL_SUCCESS :
-			 FAIL(ACL_ERROR_RT_NO_DEVICE, problem.cure, "%s", problem.cause);
-}
-
-static aclError check_id(int32_t id)
-{
-	TRY(find_backend());
-	if (id >= 0 && (uint32_t)id < device_count)
+	if (backend)
 		return ACL_SUCCESS;
-	return FAIL(ACL_ERROR_RT_INVALID_DEVICEID,
-		    "Use an id below aclrtGetDeviceCount()'s result.",
-		    "deviceId is %d, and there %s %u", id, device_count == 1 ? "is" : "are",
-		    device_count);
+	found = backend_select(&present, &problem);
+	if (!found)
+		return FAIL(ACL_ERROR_RT_NO_DEVICE, problem.cure, "%s", problem.cause);
+	TRY(visible_read(&visible, present));
+	backend = found;
+	return ACL_SUCCESS;
 }
 
 static void device_release(struct object *object)
@@ -53,7 +54,7 @@ static aclError connect(struct device *device)
 {
 	static uint64_t serials;
 	struct backend_problem problem;
-	int err = backend->open(device->id, &device->connection, &problem);
+	int err = backend->open(visible.index[device->id], &device->connection, &problem);
 
 	if (err)
 		return FAIL(err == -EACCES || err == -EPERM ? ACL_ERROR_RT_NO_PERMISSION :
@@ -71,12 +72,20 @@ static aclError connect(struct device *device)
 		.workers = device->info.workers,
 		.localMemorySize = device->info.local_size,
 	};
+	LOG(ACL_INFO, "device %u is davinci%u, an %s on the %s backend, with %u workers",
+	    device->id, device->info.index, device->info.soc, backend->name, device->info.workers);
 	return handle_publish(&open_devices, &device->object) ? ACL_SUCCESS : FAIL_NO_HOST_MEMORY();
 }
 
-aclError device_open(int32_t id, struct device **device)
+/* The device is borrowed, for as long as the lifecycle lock is held. */
+static aclError device_open(const char *argument, int64_t id, struct device **device)
 {
-	TRY(check_id(id));
+	TRY(find_backend());
+	if (id < 0 || id >= visible.count)
+		return FAIL(ACL_ERROR_RT_INVALID_DEVICEID,
+			    "Use an id below aclrtGetDeviceCount()'s result.",
+			    "%s is %ld, and there %s %u%s", argument, id,
+			    visible.count == 1 ? "is" : "are", visible.count, visible.note);
 	if (!devices[id]) {
 		HELD struct device *opened = object_create(sizeof(*opened), device_release);
 
@@ -90,13 +99,66 @@ aclError device_open(int32_t id, struct device **device)
 	return ACL_SUCCESS;
 }
 
-static void reset(struct device *device, bool wait)
+aclError device_get(const char *argument, int64_t id, struct device **device)
 {
-	if (device->default_context)
-		context_destroy(device->default_context, wait);
+	GUARD(&lifecycle_lock);
+
+	TRY(device_open(argument, id, device));
+	object_get(*device);
+	return ACL_SUCCESS;
+}
+
+aclError device_take_stream(struct device *device)
+{
+	if (device->streams_taken++ < device->info.max_streams)
+		return ACL_SUCCESS;
+	device->streams_taken--;
+	return FAIL(ACL_ERROR_RT_NO_STREAM_RESOURCE,
+		    "Destroy the streams, contexts and graphs that are not in use.",
+		    "all %u streams of device %u are taken", device->info.max_streams, device->id);
+}
+
+void device_return_streams(struct device *device, uint32_t count)
+{
+	device->streams_taken -= count;
+}
+
+aclError device_usage(const struct device *device, struct vdavinci_device_usage *usage)
+{
+	int err;
+
+	*usage = (struct vdavinci_device_usage){};
+	err = REQUEST(device->connection, DEVICE_USAGE, usage);
+	return err ? fail_request("report its use", err) : ACL_SUCCESS;
+}
+
+aclError device_add_context(struct device *device)
+{
+	if (!device->contexts)
+		TRY(regions_attach(device));
+	device->contexts++;
+	return ACL_SUCCESS;
+}
+
+void device_remove_context(struct device *device)
+{
+	if (--device->contexts)
+		return;
+	graphs_release(device);
+	events_release(device);
+	markers_release(device);
+	pool_release(device);
+	blocks_release(device);
+	regions_detach(device);
+	LOG(ACL_INFO, "device %u is reset", device->id);
+}
+
+static void reset_by_force(struct device *device)
+{
+	object_put(device->default_context);
 	device->default_context = nullptr;
 	device->references = 0;
-	memory_release_device(device);
+	contexts_destroy(device);
 }
 
 void devices_close(void)
@@ -104,17 +166,11 @@ void devices_close(void)
 	for (uint32_t id = 0; id < VDAVINCI_MAX_DEVICES; id++) {
 		if (!devices[id])
 			continue;
-		reset(devices[id], false);
+		reset_by_force(devices[id]);
 		object_put(handle_retire(&open_devices, devices[id]->object.handle));
 		devices[id] = nullptr;
 	}
 	backend = nullptr;
-	finalized = true;
-}
-
-void devices_allow(void)
-{
-	finalized = false;
 }
 
 aclError aclrtGetDeviceCount(uint32_t *count)
@@ -123,8 +179,9 @@ aclError aclrtGetDeviceCount(uint32_t *count)
 	REQUIRE(count);
 	GUARD(&lifecycle_lock);
 
+	*count = 0;
 	TRY(find_backend());
-	*count = device_count;
+	*count = visible.count;
 	return ACL_SUCCESS;
 }
 
@@ -135,45 +192,74 @@ aclError aclrtSetDevice(int32_t deviceId)
 	ENTER();
 	GUARD(&lifecycle_lock);
 
-	TRY(device_open(deviceId, &device));
+	TRY(device_open("deviceId", deviceId, &device));
 	if (!device->default_context)
-		TRY(context_create(device, &device->default_context));
+		TRY(context_create(device, true, &device->default_context));
 	device->references++;
 	context_make_current(device->default_context);
 	return ACL_SUCCESS;
 }
 
-aclError aclrtResetDevice(int32_t deviceId)
+aclError aclrtCreateContext(aclrtContext *context, int32_t deviceId)
 {
+	HELD struct context *created = nullptr;
+	struct device *device;
+
 	ENTER();
+	REQUIRE(context);
 	GUARD(&lifecycle_lock);
 
-	TRY(check_id(deviceId));
-	if (!devices[deviceId] || !devices[deviceId]->references)
-		return FAIL(ACL_ERROR_RT_CONTEXT_NULL,
-			    "Call aclrtResetDevice() once for each aclrtSetDevice().",
-			    "device %d is not set", deviceId);
-	if (!--devices[deviceId]->references)
-		reset(devices[deviceId], true);
+	TRY(device_open("deviceId", deviceId, &device));
+	TRY(context_create(device, false, &created));
+	context_make_current(created);
+	*context = created->object.handle;
 	return ACL_SUCCESS;
 }
 
-const char *aclrtGetSocName(void)
+static aclError fail_not_set(const struct device *device)
 {
-	/* Outlives the device. */
-	static char name[sizeof(devices[0]->info.soc)];
-	struct device *device = nullptr;
+	return FAIL(ACL_ERROR_RT_CONTEXT_NULL,
+		    "Call aclrtResetDevice() once for each aclrtSetDevice().",
+		    "device %u is not set", device->id);
+}
 
-	if (begin_call(__func__))
-		return nullptr;
+/* With the last, the caller takes over the default context. */
+static aclError drop_reference(int32_t id, struct context **context)
+{
+	struct device *device;
+
+	GUARD(&lifecycle_lock);
+	TRY(device_open("deviceId", id, &device));
+	if (!device->references)
+		return fail_not_set(device);
+	if (!--device->references) {
+		*context = device->default_context;
+		device->default_context = nullptr;
+	}
+	return ACL_SUCCESS;
+}
+
+aclError aclrtResetDevice(int32_t deviceId)
+{
+	HELD struct context *context = nullptr;
+
+	ENTER();
+	TRY(drop_reference(deviceId, &context));
+	if (context)
+		context_finish(context);
+	return ACL_SUCCESS;
+}
+
+aclError aclrtResetDeviceForce(int32_t deviceId)
+{
+	struct device *device;
+
+	ENTER();
 	GUARD(&lifecycle_lock);
 
-	/* All devices are the same chip, so any that is open will do. */
-	for (uint32_t id = 0; !device && id < VDAVINCI_MAX_DEVICES; id++)
-		device = devices[id];
-	if (!device && device_open(0, &device))
-		return nullptr;
-	if (memcmp(name, device->info.soc, sizeof(name)) != 0)
-		memcpy(name, device->info.soc, sizeof(name));
-	return name;
+	TRY(device_open("deviceId", deviceId, &device));
+	if (!device->contexts)
+		return fail_not_set(device);
+	reset_by_force(device);
+	return ACL_SUCCESS;
 }

@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "log.h"
+
 #define MESSAGE_SIZE 2048
 #define HISTORY_SIZE (8 * MESSAGE_SIZE)
 
@@ -20,6 +22,7 @@ struct history {
 };
 
 thread_local const char *current_call;
+static thread_local aclError last_error;
 static pthread_key_t history_key;
 
 [[gnu::constructor]] static void create_history_key(void)
@@ -56,6 +59,23 @@ const char *aclGetRecentErrMsg(void)
 	return history->taken;
 }
 
+aclError aclrtPeekAtLastError(aclrtLastErrLevel level)
+{
+	ENTER();
+	REQUIRE_ENUM(level, ACL_RT_THREAD_LEVEL);
+	return last_error;
+}
+
+aclError aclrtGetLastError(aclrtLastErrLevel level)
+{
+	aclError error = last_error;
+
+	ENTER();
+	REQUIRE_ENUM(level, ACL_RT_THREAD_LEVEL);
+	last_error = ACL_SUCCESS;
+	return error;
+}
+
 struct error_class {
 	const char *tag;
 	const char *blame;
@@ -73,16 +93,25 @@ static struct error_class classify(aclError code)
 	case ACL_ERROR_RT_AICORE_TIMEOUT:
 	case ACL_ERROR_RT_VECTOR_CORE_TIMEOUT ... ACL_ERROR_RT_VECTOR_CORE_TRAP_EXCEPTION:
 	case ACL_ERROR_RT_SYS_DMA:
+	case ACL_ERROR_RT_MODEL_EXECUTE:
 		return (struct error_class){ "EZ9999", "a fault in the program's queued work" };
 	case ACL_ERROR_API_NOT_SUPPORT:
 	case ACL_ERROR_FEATURE_UNSUPPORTED:
 	case ACL_ERROR_RT_FEATURE_NOT_SUPPORT:
 		return (struct error_class){ "EE9999", "a feature that is not supported" };
+	case ACL_ERROR_RT_STREAM_SYNC_TIMEOUT:
+	case ACL_ERROR_RT_EVENT_SYNC_TIMEOUT:
+	case ACL_ERROR_RT_REPORT_TIMEOUT:
+	case ACL_ERROR_RT_EVENT_NOT_COMPLETE:
+		return (struct error_class){ "EE9999", "work that is not done yet" };
+	case ACL_ERROR_RT_IPC_ERROR:
+		return (struct error_class){ "EE9999", "another process" };
 	default:
 		break;
 	}
 	/* The first of a code's six digits says whose fault it is. */
-	if (code / 100000 == 1 || code == ACL_ERROR_RT_KERNEL_LOOKUP)
+	if (code / 100000 == 1 || code == ACL_ERROR_RT_KERNEL_LOOKUP ||
+	    code == ACL_ERROR_RT_STREAM_CAPTURE_INVALIDATED)
 		return (struct error_class){ "EE1001", "an error in the program" };
 	return (struct error_class){ "EE9999", code / 100000 < 5 ? "a resource that is missing" :
 								   "an error in vdavinci" };
@@ -92,32 +121,36 @@ aclError aclextReportError(aclError code, const char *call, const char *file, ui
 			   const char *solution, const char *format, ...)
 {
 	struct error_class class = classify(code);
-	char summary[MESSAGE_SIZE / 2], message[MESSAGE_SIZE], date[32];
-	struct timespec now;
-	struct tm local;
+	char summary[MESSAGE_SIZE / 2], message[MESSAGE_SIZE];
 	va_list args;
 
+	if (!format)
+		return code;
 	va_start(args, format);
 	vsnprintf(summary, sizeof(summary), format, args);
 	va_end(args);
 	make_printable(summary);
 
-	clock_gettime(CLOCK_REALTIME, &now);
-	strftime(date, sizeof(date), "%F-%T", localtime_r(&now.tv_sec, &local));
 	snprintf(message, sizeof(message),
-		 "%s: [PID: %d] %s.%03ld.%03ld %s: %s.\n"
+		 "%s: [PID: %d] %s %s: %s.\n"
 		 "        Solution: %s\n"
 		 "        TraceBack (most recent call last):\n"
 		 "        The cause is %s, runtime result = %d[FUNC:%s][FILE:%s][LINE:%u]\n",
-		 class.tag, getpid(), date, now.tv_nsec / NSEC_PER_MSEC,
-		 now.tv_nsec / NSEC_PER_USEC % 1000, call, summary, solution, class.blame, code,
+		 class.tag, getpid(), log_time().text, call, summary, solution, class.blame, code,
 		 call, file, line);
 	remember(message);
+	last_error = code;
+	/* The caller has the code, so without a log nothing is printed. */
+	if (log_is_configured())
+		log_write(ACL_ERROR, call, file, line, "%s. %s [%d]", summary, solution, code);
 	return code;
 }
 
 aclError fail_request(const char *what, int err)
 {
+	if (err == -EMFILE || err == -ENFILE)
+		return FAIL(ACL_ERROR_RT_RESOURCE_ALLOC_FAIL, "Close some, or raise ulimit -n.",
+			    "the process has no file descriptor left to %s", what);
 	if (err == -ENOMEM)
 		return FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION, "Free some host memory.",
 			    "the host has no memory to %s", what);

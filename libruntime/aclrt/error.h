@@ -6,6 +6,7 @@
 #include <acl/acl.h>
 #include <acl/acl_ext.h>
 
+#include "libruntime/common/handle.h"
 #include "libruntime/common/util.h"
 
 /* The public function that this thread is in, which messages name. */
@@ -23,18 +24,50 @@ extern thread_local const char *current_call;
 /* Names the call for messages, and refuses it in a forked child. */
 aclError begin_call(const char *call);
 
-/* The first statement of each public function that returns an aclError. */
-#define ENTER() TRY(begin_call(__func__))
+static inline void end_call(const char *const *outer_call)
+{
+	current_call = *outer_call;
+}
 
-#define REQUIRE(pointer)                                                              \
-	do {                                                                          \
-		if (!(pointer))                                                       \
-			return FAIL(ACL_ERROR_INVALID_PARAM, "Pass a valid pointer.", \
-				    #pointer " is NULL");                             \
-	} while (0)
+/* Calls nest, through callbacks. */
+#define KEEP_OUTER_CALL [[gnu::cleanup(end_call)]] const char *const outer_call = current_call
+
+/* The first statement of each public function: with an aclError, or else with a result for failure.
+ */
+#define ENTER()          \
+	KEEP_OUTER_CALL; \
+	TRY(begin_call(__func__))
+#define ENTER_OR_RETURN(failure)  \
+	KEEP_OUTER_CALL;          \
+	if (begin_call(__func__)) \
+	return failure
+
+#define FAIL_NULL(argument) \
+	FAIL(ACL_ERROR_INVALID_PARAM, "Pass a valid pointer.", "%s is NULL", argument)
+
+aclError check_not_on_device(const char *argument, const void *pointer);
+
+/* For a pointer that the library itself reads or writes through. */
+#define REQUIRE(pointer) \
+	TRY((pointer) ? check_not_on_device(#pointer, pointer) : FAIL_NULL(#pointer))
+
+/* Refuses a number that is not from 0 to @last, or flags other than @known. */
+#define REQUIRE_ENUM(value, last) TRY((uint64_t)(value) <= (last) ? ACL_SUCCESS : FAIL_VALUE(value))
+#define REQUIRE_FLAGS(value, known) \
+	TRY((value) & ~(uint64_t)(known) ? FAIL_VALUE(value) : ACL_SUCCESS)
+#define FAIL_VALUE(value)                                                          \
+	FAIL(ACL_ERROR_INVALID_PARAM, "Use a value that the header gives for it.", \
+	     #value " (%#lx) is not a value that this call takes", (uint64_t)(value))
+
+#define FAIL_UNSUPPORTED(solution, what) \
+	FAIL(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, solution, "%s is not supported", what)
 
 #define FAIL_NO_HOST_MEMORY() \
 	FAIL(ACL_ERROR_BAD_ALLOC, "Free some host memory.", "the host is out of memory")
+
+#define FAIL_NO_THREAD()                                                      \
+	FAIL(ACL_ERROR_RT_RESOURCE_ALLOC_FAIL, "Raise the limit on threads.", \
+	     "a thread cannot be started")
 
 /* For a request that failed in a way that its caller has no better words for. */
 aclError fail_request(const char *what, int err);
@@ -43,5 +76,23 @@ aclError fail_request(const char *what, int err);
 	FAIL((handle) ? ACL_ERROR_RT_INVALID_HANDLE : ACL_ERROR_INVALID_PARAM,      \
 	     "Pass a handle that has been created and not yet destroyed or reset.", \
 	     "%s (%p) is not a live handle of that kind", argument, handle)
+
+/* Gives @name a handle, and stores that. */
+#define PUBLISH(table, name, result)                                \
+	(handle_publish(table, &(name)->object) ?                   \
+		 (*(result) = (name)->object.handle, ACL_SUCCESS) : \
+		 FAIL_NO_HOST_MEMORY())
+/* Ends the argument @handle. Its object goes when the last user lets go. */
+#define RETIRE(table, handle)                                         \
+	({                                                            \
+		HELD void *retired = handle_retire(table, handle);    \
+		retired ? ACL_SUCCESS : FAIL_HANDLE(#handle, handle); \
+	})
+
+/* Declares @name as the object that the argument @handle names in @table, or returns the error. */
+#define USE_HANDLE(type, name, table, handle)         \
+	HELD type *name = handle_find(table, handle); \
+	if (!(name))                                  \
+	return FAIL_HANDLE(#handle, handle)
 
 #endif

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "binary.h"
-#include "memory.h"
+#include "region.h"
 #include "uapi/vdavinci_isa.h"
 
 #define CHECK_ADDRESSES \
@@ -51,7 +51,7 @@ static void describe_address(const struct device *device, uint64_t address, char
 	const char *window;
 
 	if (address < VDAVINCI_CODE_BASE) {
-		memory_describe(address, device, text, size);
+		region_describe(address, device, text, size);
 		return;
 	}
 	if (address < VDAVINCI_CONST_BASE)
@@ -92,15 +92,6 @@ static void describe_cause(FILE *out, const struct device *device,
 	}
 }
 
-static const char *kernel_name(const struct binary *binary, uint32_t entry)
-{
-	for (size_t i = 0; binary && i < binary->image.kernel_count; i++) {
-		if (binary->image.kernels[i].entry == entry)
-			return binary->image.kernels[i].name;
-	}
-	return nullptr;
-}
-
 static void describe_place(FILE *out, const struct binary *binary, const char *kernel,
 			   const struct vdavinci_fault *fault)
 {
@@ -123,14 +114,17 @@ static void describe_place(FILE *out, const struct binary *binary, const char *k
 		fprintf(out, "pc %#llx,", fault->pc);
 }
 
-static aclError card_code(const struct binary *binary, const char *kernel, uint32_t kind)
+static aclError card_code(const struct binary *binary, const char *kernel,
+			  const struct vdavinci_fault *fault)
 {
 	bool cube = !binary || binary->cube;
 
+	if (fault->flags & VDAVINCI_FAULT_IN_CALL)
+		return ACL_ERROR_RT_MODEL_EXECUTE;
 	/* A card does queued copies and fills with its DMA engine. */
 	if (kernel && !strncmp(kernel, "aclrtMem", strlen("aclrtMem")))
 		return ACL_ERROR_RT_SYS_DMA;
-	switch (kind) {
+	switch (fault->kind) {
 	case VDAVINCI_FAULT_RING:
 	case VDAVINCI_FAULT_TASK:
 		return ACL_ERROR_RT_TS_ERROR;
@@ -144,41 +138,36 @@ static aclError card_code(const struct binary *binary, const char *kernel, uint3
 	}
 }
 
-static aclError explain(const struct device *device, const struct vdavinci_stream_fault *taken)
+void fault_explain(const struct device *device, const struct vdavinci_stream_fault *taken,
+		   struct failure *failure)
 {
 	const struct vdavinci_fault *fault = &taken->fault;
 	HELD struct binary *binary = binary_of_program(device, fault->program);
-	const char *kernel = kernel_name(binary, fault->entry);
-	char text[1024] = "";
-	FILE *out = fmemopen(text, sizeof(text) - 1, "w");
+	const char *kernel = binary_kernel_name(binary, fault->entry);
+	bool known = fault->kind && fault->kind < countof(kinds);
+	bool replayed = fault->flags & VDAVINCI_FAULT_IN_CALL;
+	FILE *out = fmemopen(failure->text, sizeof(failure->text) - 1, "w");
 
-	if (out) {
-		describe_place(out, binary, kernel, fault);
-		fprintf(out, " failed on device %u with ", device->id);
+	failure->code = card_code(binary, kernel, fault);
+	failure->position = fault->position;
+	if (!known)
+		failure->solution = "Use the library that came with the module.";
+	else if (replayed && fault->kind == VDAVINCI_FAULT_UNMAPPED)
+		failure->solution =
+			"Keep a graph's memory allocated for as long as it is replayed.";
+	else
+		failure->solution = kinds[fault->kind].solution;
+	if (!out)
+		return;
+
+	describe_place(out, binary, kernel, fault);
+	fprintf(out, " failed%s on device %u with ", replayed ? " in a replayed graph" : "",
+		device->id);
+	if (known)
 		describe_cause(out, device, fault);
-		if (taken->count > 1)
-			fprintf(out, ". %u later tasks failed too", taken->count - 1);
-		fclose(out);
-	}
-	return FAIL(card_code(binary, kernel, fault->kind), kinds[fault->kind].solution, "%s",
-		    text);
-}
-
-aclError fault_report(struct stream *stream)
-{
-	struct vdavinci_stream_fault taken;
-
-	if (!(ring_reports(&stream->ring) & VDAVINCI_REPORT_FAULT))
-		return ACL_SUCCESS;
-
-	/* Another thread may have taken it, or destroyed the stream. */
-	taken = (struct vdavinci_stream_fault){ .stream = stream->ring.id };
-	if (REQUEST(stream->ring.connection, STREAM_FAULT, &taken) || !taken.count)
-		return ACL_SUCCESS;
-	if (!taken.fault.kind || taken.fault.kind >= countof(kinds))
-		return FAIL(ACL_ERROR_RT_AICORE_EXCEPTION,
-			    "Use the library that came with the module.",
-			    "a task failed with fault %u, which this library does not know",
-			    taken.fault.kind);
-	return explain(stream->context->device, &taken);
+	else
+		fprintf(out, "fault %u, which this library does not know", fault->kind);
+	if (taken->count > 1)
+		fprintf(out, ". %u later tasks failed too", taken->count - 1);
+	fclose(out);
 }

@@ -2,9 +2,10 @@
 #ifndef FAULT_H
 #define FAULT_H
 
-#include "stream.h"
+#include "failure.h"
 
-/* Takes the stream's pending fault, if it has one, and fails with the card's code for it. */
-aclError fault_report(struct stream *stream);
+/* Fills in a zeroed @failure with the card's code for the fault, and words for it. */
+void fault_explain(const struct device *device, const struct vdavinci_stream_fault *taken,
+		   struct failure *failure);
 
 #endif

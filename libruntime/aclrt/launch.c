@@ -2,8 +2,10 @@
 /* Queues kernels. */
 #include "launch.h"
 
+#include "address.h"
 #include "binary.h"
-#include "memory.h"
+#include "queue.h"
+#include "wait.h"
 
 #define MSEC_PER_SEC 1000U
 #define USEC_PER_MSEC 1000U
@@ -67,14 +69,8 @@ aclError launch(struct stream *stream, const struct launch *request)
 	TRY(apply_config(request->config, &task));
 	TRY(binary_place(function->binary, stream->context->device, &task.program));
 	task.entry = function->kernel->entry;
-	return stream_submit(stream, &task.task, request->args, inline_size);
-}
-
-static bool is_device_address(const void *pointer)
-{
-	LOCATION location = memory_locate(pointer);
-
-	return location.kind == MEMORY_DEVICE || location.kind == MEMORY_DANGLING;
+	TRY(stream_submit(stream, &task.task, request->args, inline_size));
+	return stream_after_launch(stream);
 }
 
 aclError aclrtLaunchKernel(aclrtFuncHandle funcHandle, uint32_t blockDim, const void *argsData,
@@ -84,7 +80,7 @@ aclError aclrtLaunchKernel(aclrtFuncHandle funcHandle, uint32_t blockDim, const 
 	USE_STREAM(target, stream);
 
 	return launch(target, &(struct launch){ funcHandle, blockDim, argsData, argsSize,
-						is_device_address(argsData) });
+						address_is_reserved((uintptr_t)argsData) });
 }
 
 aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle funcHandle, uint32_t blockDim,
@@ -96,6 +92,7 @@ aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle funcHandle, uint32_t bloc
 	ENTER();
 	USE_STREAM(target, stream);
 
+	TRY(check_not_on_device("hostArgs", hostArgs));
 	if (placeHolderNum)
 		return FAIL(
 			ACL_ERROR_RT_FEATURE_NOT_SUPPORT,

@@ -5,20 +5,18 @@
 
 #include "libruntime/common/util.h"
 
-#define RING_SIZE ((size_t)1 << 17)
-
 static const struct vdavinci_status *status_of(const struct ring *ring)
 {
 	return ring->status.memory;
 }
 
-int ring_init(struct ring *ring, struct connection *connection)
+int ring_init(struct ring *ring, struct connection *connection,
+	      struct vdavinci_stream_create settings)
 {
-	struct vdavinci_stream_create create = { .ring_size = RING_SIZE };
 	int err;
 
-	*ring = (struct ring){ .connection = connection };
-	err = host_buffer_create(connection, sizeof(struct vdavinci_ring) + RING_SIZE, 0,
+	*ring = (struct ring){ .connection = connection, .size = settings.ring_size };
+	err = host_buffer_create(connection, sizeof(struct vdavinci_ring) + ring->size, 0,
 				 &ring->tasks);
 	if (!err)
 		err = host_buffer_create(connection, sizeof(struct vdavinci_status),
@@ -26,10 +24,10 @@ int ring_init(struct ring *ring, struct connection *connection)
 	if (err)
 		return err;
 
-	create.ring_handle = ring->tasks.handle;
-	create.status_handle = ring->status.handle;
-	err = REQUEST(connection, STREAM_CREATE, &create);
-	ring->id = create.stream;
+	settings.ring_handle = ring->tasks.handle;
+	settings.status_handle = ring->status.handle;
+	err = REQUEST(connection, STREAM_CREATE, &settings);
+	ring->id = settings.stream;
 	return err;
 }
 
@@ -44,9 +42,21 @@ void ring_fini(struct ring *ring)
 	host_buffer_destroy(ring->connection, &ring->tasks);
 }
 
-static uint64_t completed(const struct ring *ring)
+uint64_t ring_completed(const struct ring *ring)
 {
 	return __atomic_load_n(&status_of(ring)->completed, __ATOMIC_ACQUIRE);
+}
+
+int ring_discard(struct ring *ring, enum vdavinci_discard_scope scope, uint64_t position)
+{
+	return REQUEST(ring->connection, STREAM_DISCARD,
+		       &((struct vdavinci_stream_discard){ ring->id, scope, position }));
+}
+
+int ring_doorbell(struct ring *ring)
+{
+	return REQUEST(ring->connection, STREAM_DOORBELL,
+		       &(struct vdavinci_stream_doorbell){ ring->id });
 }
 
 int ring_wait(struct ring *ring, uint64_t position, uint64_t deadline_ns)
@@ -54,13 +64,13 @@ int ring_wait(struct ring *ring, uint64_t position, uint64_t deadline_ns)
 	struct vdavinci_stream_wait wait = { ring->id, 0, position, deadline_ns };
 
 	/* No spinning here: the request puts this thread to work instead. */
-	return completed(ring) >= position ? 0 : REQUEST(ring->connection, STREAM_WAIT, &wait);
+	return ring_completed(ring) >= position ? 0 : REQUEST(ring->connection, STREAM_WAIT, &wait);
 }
 
 static void write_at(struct ring *ring, uint64_t position, const void *bytes, size_t size)
 {
 	char *area = (char *)ring->tasks.memory + sizeof(struct vdavinci_ring);
-	size_t offset = position % RING_SIZE, first = min(size, RING_SIZE - offset);
+	size_t offset = position & (ring->size - 1), first = min(size, ring->size - offset);
 
 	memcpy(area + offset, bytes, first);
 	if (first < size)
@@ -71,13 +81,13 @@ static int make_room(struct ring *ring, uint64_t end)
 {
 	int err;
 
-	if (end - ring->known_completed <= RING_SIZE)
+	if (end - ring->known_completed <= ring->size)
 		return 0;
 	/* Each wait makes room for many tasks. */
-	err = end - completed(ring) <= RING_SIZE ?
+	err = end - ring_completed(ring) <= ring->size ?
 		      0 :
-		      ring_wait(ring, end - RING_SIZE + RING_SIZE / 4, VDAVINCI_NO_DEADLINE);
-	ring->known_completed = completed(ring);
+		      ring_wait(ring, end - ring->size + ring->size / 4, VDAVINCI_NO_DEADLINE);
+	ring->known_completed = ring_completed(ring);
 	return err;
 }
 
@@ -98,10 +108,9 @@ int ring_submit(struct ring *ring, const struct vdavinci_task *task, const void 
 
 	/* The pair is the protocol's full barrier. */
 	__atomic_store_n(&shared->tail, end, __ATOMIC_SEQ_CST);
-	if (!__atomic_load_n(&status_of(ring)->need_wakeup, __ATOMIC_SEQ_CST))
-		return 0;
-	return REQUEST(ring->connection, STREAM_DOORBELL,
-		       &(struct vdavinci_stream_doorbell){ ring->id });
+	return __atomic_load_n(&status_of(ring)->need_wakeup, __ATOMIC_SEQ_CST) ?
+		       ring_doorbell(ring) :
+		       0;
 }
 
 uint32_t ring_reports(const struct ring *ring)

@@ -11,13 +11,16 @@
 struct ring {
 	struct connection *connection;
 	uint32_t id;
+	size_t size;
 	struct host_buffer tasks;
 	struct host_buffer status;
 	uint64_t known_completed; /* spares reading a cache line that the device writes */
 	atomic_uint_least64_t tail;
 };
 
-int ring_init(struct ring *ring, struct connection *connection);
+/* @settings has the size, the priority and the group. */
+int ring_init(struct ring *ring, struct connection *connection,
+	      struct vdavinci_stream_create settings);
 /* Abandons the work. The mappings stay, for threads that are still in a call. */
 void ring_stop(struct ring *ring);
 void ring_fini(struct ring *ring);
@@ -25,6 +28,10 @@ void ring_fini(struct ring *ring);
 /* One thread at a time. Waits while the ring is full. @extra follows the task's first 64 bytes. */
 int ring_submit(struct ring *ring, const struct vdavinci_task *task, const void *extra,
 		size_t extra_size);
+uint64_t ring_completed(const struct ring *ring);
+int ring_discard(struct ring *ring, enum vdavinci_discard_scope scope, uint64_t position);
+/* After a store to a word that the stream may be waiting for. */
+int ring_doorbell(struct ring *ring);
 int ring_wait(struct ring *ring, uint64_t position, uint64_t deadline_ns);
 /* VDAVINCI_REPORT_* */
 uint32_t ring_reports(const struct ring *ring);

@@ -1,11 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Streams. */
+/* The life of a stream. */
 #include "stream.h"
 
-#include <errno.h>
+#include <stdlib.h>
 
-#include "fault.h"
+#include "callback.h"
+#include "capture.h"
+#include "failure.h"
 #include "print.h"
+#include "queue.h"
+#include "step.h"
+#include "wait.h"
+
+#define RING_SIZE (1U << 17)
+#define HUGE_RING_SIZE (1U << 22)
+#define SPEED_HINTS (ACL_STREAM_FAST_LAUNCH | ACL_STREAM_FAST_SYNC)
+#define MODEL_FLAGS (ACL_STREAM_PERSISTENT | ACL_STREAM_CPU_SCHEDULE)
 
 struct handle_table streams = HANDLE_TABLE('S');
 
@@ -13,109 +23,154 @@ static void stream_release(struct object *object)
 {
 	struct stream *stream = (struct stream *)object;
 
+	free(stream->failure);
 	ring_fini(&stream->ring);
+	pthread_cond_destroy(&stream->job_added);
+	pthread_mutex_destroy(&stream->lock);
 	pthread_mutex_destroy(&stream->submit_lock);
 	object_put(stream->context);
 }
 
-aclError stream_create(struct context *context, aclrtStream *handle)
+static aclError start(struct stream *stream, uint32_t priority, uint32_t flags)
+{
+	int err =
+		ring_init(&stream->ring, stream->context->device->connection,
+			  (struct vdavinci_stream_create){
+				  .ring_size = flags & ACL_STREAM_HUGE ? HUGE_RING_SIZE : RING_SIZE,
+				  .priority = priority,
+				  .group = stream->context->group,
+			  });
+
+	if (err)
+		return fail_request("create a stream", err);
+	if (handle_publish(&streams, &stream->object))
+		return ACL_SUCCESS;
+	ring_stop(&stream->ring);
+	return FAIL_NO_HOST_MEMORY();
+}
+
+aclError stream_create(struct context *context, uint32_t priority, uint32_t flags,
+		       aclrtStream *handle)
 {
 	HELD struct stream *stream = object_create(sizeof(*stream), stream_release);
-	int err;
+	aclError result;
 
 	if (!stream)
 		return FAIL_NO_HOST_MEMORY();
 	stream->context = object_get(context);
 	pthread_mutex_init(&stream->submit_lock, nullptr);
+	pthread_mutex_init(&stream->lock, nullptr);
+	pthread_cond_init(&stream->job_added, nullptr);
+	STAILQ_INIT(&stream->holds);
+	STAILQ_INIT(&stream->jobs);
 
-	err = ring_init(&stream->ring, context->device->connection);
-	if (err == -ENOSPC)
-		return FAIL(ACL_ERROR_RT_NO_STREAM_RESOURCE,
-			    "Destroy the streams that are not in use.",
-			    "all %u streams of device %u are taken",
-			    context->device->info.max_streams, context->device->id);
-	if (err)
-		return fail_request("create a stream", err);
-	if (!handle_publish(&streams, &stream->object)) {
-		ring_stop(&stream->ring);
-		return FAIL_NO_HOST_MEMORY();
-	}
-	*handle = stream->object.handle;
-	return ACL_SUCCESS;
+	TRY(device_take_stream(context->device));
+	result = start(stream, priority, flags);
+	if (result)
+		device_return_streams(context->device, 1);
+	else
+		*handle = stream->object.handle;
+	return result;
 }
 
-static int wait_for_tail(struct stream *stream)
+/* So that those who wait for it are told. */
+static void count_abort(struct stream *stream)
 {
-	return ring_wait(&stream->ring, stream->ring.tail, VDAVINCI_NO_DEADLINE);
+	if (!stream_passed(stream, stream->ring.tail))
+		stream->aborts++;
 }
 
-void stream_destroy(struct stream *stream, bool wait)
+/* The tasks are discarded, not cut off, so that their events still complete. */
+void stream_abort(struct stream *stream)
+{
+	uint64_t tail = stream->ring.tail;
+
+	count_abort(stream);
+	ring_discard(&stream->ring, VDAVINCI_DISCARD_STREAM, 0);
+	ring_wait(&stream->ring, tail, VDAVINCI_NO_DEADLINE);
+	stream_drop_holds(stream);
+}
+
+void streams_discard(const struct device *device, const struct context *context)
+{
+	HELD struct stream *any = nullptr;
+
+	FOR_EACH_HANDLE(struct stream, stream, &streams) {
+		if (context ? stream->context != context : stream->context->device != device)
+			continue;
+		count_abort(stream);
+		any = any ?: object_get(stream);
+	}
+	if (any)
+		ring_discard(&any->ring, context ? VDAVINCI_DISCARD_GROUP : VDAVINCI_DISCARD_CLIENT,
+			     0);
+}
+
+void stream_destroy(struct stream *stream)
 {
 	HELD struct stream *retired = handle_retire(&streams, stream->object.handle);
 
 	if (!retired)
 		return;
-	if (wait)
-		wait_for_tail(stream);
+	/* Before the lock, which a producer holds while it waits for room. */
+	count_abort(stream);
+	ring_discard(&stream->ring, VDAVINCI_DISCARD_STREAM, UINT64_MAX);
+	pthread_mutex_lock(&stream->submit_lock);
+	ring_wait(&stream->ring, stream->ring.tail, VDAVINCI_NO_DEADLINE);
+	stream->stopped = true;
+	pthread_mutex_unlock(&stream->submit_lock);
+
 	print_kernel_output(&stream->ring);
+	failure_log_unreported(stream);
 	ring_stop(&stream->ring);
+	capture_forget(stream);
+	callbacks_forget(stream);
+	steps_stop(stream);
+	stream_drop_holds(stream);
+	device_return_streams(stream->context->device, 1);
 }
 
-static aclError find(const struct context *context, aclrtStream handle, struct stream **stream)
-{
-	*stream = handle_find(&streams, handle ?: context->default_stream);
-	return *stream ? ACL_SUCCESS : FAIL_HANDLE("stream", handle);
-}
-
-aclError stream_get(aclrtStream handle, struct stream **stream)
+aclError stream_get(aclrtStream handle, bool own, struct stream **stream)
 {
 	USE_CONTEXT(context);
 
-	TRY(find(context, handle, stream));
-	if ((*stream)->context == context)
+	*stream = handle_find(&streams, handle ?: context->default_stream);
+	if (!*stream)
+		return FAIL_HANDLE("stream", handle ?: context->default_stream);
+	if (!own || (*stream)->context == context)
 		return ACL_SUCCESS;
 	return FAIL(
-		ACL_ERROR_RT_STREAM_CONTEXT, "Make the stream's context current first.",
+		ACL_ERROR_RT_STREAM_CONTEXT,
+		"Make the stream's context current first, with aclrtSetDevice() or aclrtSetCurrentContext().",
 		"stream belongs to a context on device %u, not to the current one, on device %u",
 		(*stream)->context->device->id, context->device->id);
 }
 
-static aclError check_ring(int err)
+static aclError create(aclrtStream *stream, uint32_t priority, uint32_t flag)
 {
-	if (err == -ENOENT || err == -ECANCELED)
-		return FAIL(ACL_ERROR_RT_STREAM_ABORT,
-			    "Destroy a stream only when no thread uses it.",
-			    "the stream was destroyed during this call");
-	return err ? fail_request("run the stream", err) : ACL_SUCCESS;
-}
+	REQUIRE(stream);
+	REQUIRE_FLAGS(flag, SPEED_HINTS | MODEL_FLAGS | ACL_STREAM_HUGE);
+	if (flag & MODEL_FLAGS)
+		return FAIL_UNSUPPORTED("Capture the work with aclmdlRICaptureBegin().",
+					"a PERSISTENT or CPU_SCHEDULE stream");
+	if (priority >= VDAVINCI_PRIORITIES)
+		return FAIL(ACL_ERROR_RT_PARAM_INVALID, "Use 0, which is the highest, to 7.",
+			    "priority is %u", priority);
+	USE_CONTEXT(context);
 
-aclError stream_submit(struct stream *stream, const struct vdavinci_task *task, const void *extra,
-		       size_t extra_size)
-{
-	GUARD(&stream->submit_lock);
-
-	return check_ring(ring_submit(&stream->ring, task, extra, extra_size));
-}
-
-aclError stream_drain(struct stream *stream)
-{
-	return check_ring(wait_for_tail(stream));
-}
-
-static aclError conclude(struct stream *stream, int wait_error)
-{
-	print_kernel_output(&stream->ring);
-	TRY(fault_report(stream));
-	return check_ring(wait_error);
+	return stream_create(context, priority, flag, stream);
 }
 
 aclError aclrtCreateStream(aclrtStream *stream)
 {
 	ENTER();
-	REQUIRE(stream);
-	USE_CONTEXT(context);
+	return create(stream, 0, 0);
+}
 
-	return stream_create(context, stream);
+aclError aclrtCreateStreamWithConfig(aclrtStream *stream, uint32_t priority, uint32_t flag)
+{
+	ENTER();
+	return create(stream, priority, flag);
 }
 
 static aclError destroy(aclrtStream handle, bool wait)
@@ -125,7 +180,9 @@ static aclError destroy(aclrtStream handle, bool wait)
 			    "stream is NULL");
 	USE_STREAM(stream, handle);
 
-	stream_destroy(stream, wait);
+	if (wait)
+		TRY(stream_drain(stream));
+	stream_destroy(stream);
 	return ACL_SUCCESS;
 }
 
@@ -141,34 +198,62 @@ aclError aclrtDestroyStreamForce(aclrtStream stream)
 	return destroy(stream, false);
 }
 
-aclError aclrtSynchronizeStream(aclrtStream stream)
+aclError aclrtStreamAbort(aclrtStream stream)
 {
-	HELD struct stream *found = nullptr;
-
 	ENTER();
-	USE_CONTEXT(context);
+	USE_ANY_STREAM(found, stream);
 
-	TRY(find(context, stream, &found));
-	return conclude(found, wait_for_tail(found));
+	TRY(capture_check_stream(found));
+	stream_abort(found);
+	return ACL_SUCCESS;
 }
 
-aclError aclrtSynchronizeDevice(void)
+aclError aclrtDeviceTaskAbort(int32_t deviceId, uint32_t timeout)
 {
-	aclError first = ACL_SUCCESS;
-
 	ENTER();
-	USE_CONTEXT(context);
+	USE_DEVICE(device, deviceId);
 
+	streams_discard(device, nullptr);
 	FOR_EACH_HANDLE(struct stream, stream, &streams) {
-		aclError result;
-		int err;
-
-		if (stream->context != context)
-			continue;
-		/* Another thread is free to destroy its own stream meanwhile. */
-		err = wait_for_tail(stream);
-		result = err == -ENOENT || err == -ECANCELED ? ACL_SUCCESS : conclude(stream, err);
-		first = first ?: result;
+		if (stream->context->device == device)
+			stream_abort(stream);
 	}
-	return first;
+	return ACL_SUCCESS;
+}
+
+aclError aclrtStreamGetId(aclrtStream stream, int32_t *streamId)
+{
+	ENTER();
+	REQUIRE(streamId);
+	USE_ANY_STREAM(found, stream);
+
+	*streamId = (int32_t)found->ring.id;
+	return ACL_SUCCESS;
+}
+
+aclError stream_set_failure_mode(struct stream *stream, uint64_t mode)
+{
+	struct vdavinci_stream_configure halt = { stream->ring.id, VDAVINCI_STREAM_HALT_ON_FAULT };
+
+	REQUIRE_ENUM(mode, ACL_STOP_ON_FAILURE);
+	if (stream->object.handle == stream->context->default_stream)
+		return FAIL(ACL_ERROR_INVALID_PARAM, "Use a stream from aclrtCreateStream().",
+			    "stream is NULL, and the default stream's mode is fixed");
+	if (atomic_exchange(&stream->has_failure_mode, true))
+		return FAIL(ACL_ERROR_RT_PARAM_INVALID, "Set it once, or create another stream.",
+			    "stream has a failure mode already");
+	if (mode == ACL_CONTINUE_ON_FAILURE)
+		return ACL_SUCCESS;
+
+	stream->stops_context = true;
+	stream->context->may_stop = true;
+	return stream_check(REQUEST(stream->ring.connection, STREAM_CONFIGURE, &halt));
+}
+
+aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode)
+{
+	ENTER();
+	USE_STREAM(found, stream);
+
+	return stream_set_failure_mode(found, mode);
 }

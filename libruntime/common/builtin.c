@@ -1,25 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "builtin.h"
 
+#include "util.h"
+
 aclError builtin_get(struct builtin *builtin, aclrtFuncHandle *function)
 {
-	aclrtFuncHandle winner = nullptr;
-	aclrtBinHandle binary;
-	aclError result;
+	struct builtin_file *file = builtin->file;
 
 	*function = builtin->function;
 	if (*function)
 		return ACL_SUCCESS;
 
-	result = aclrtBinaryLoadFromData(builtin->image, builtin->image_size, nullptr, &binary);
-	if (result)
-		return result;
-	result = aclrtBinaryGetFunction(binary, builtin->name, function);
-	if (!result && atomic_compare_exchange_strong(&builtin->function, &winner, *function))
-		return ACL_SUCCESS;
+	if (!file->binary) {
+		aclrtBinHandle binary, winner = nullptr;
 
-	/* It failed, or another thread got there first. */
-	aclrtBinaryUnLoad(binary);
-	*function = winner;
-	return result;
+		TRY(aclrtBinaryLoadFromData(file->image, file->size, nullptr, &binary));
+		if (!atomic_compare_exchange_strong(&file->binary, &winner, binary))
+			aclrtBinaryUnLoad(binary);
+	}
+	TRY(aclrtBinaryGetFunction(file->binary, builtin->name, function));
+	builtin->function = *function;
+	return ACL_SUCCESS;
 }

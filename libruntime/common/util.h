@@ -3,6 +3,7 @@
 #ifndef UTIL_H
 #define UTIL_H
 
+#include <pthread.h>
 #include <stdcountof.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -35,6 +36,16 @@
 		if (try_error)            \
 			return try_error; \
 	} while (0)
+
+static inline void unlock_variable(pthread_mutex_t *const *mutex)
+{
+	pthread_mutex_unlock(*mutex);
+}
+
+/* Holds @mutex until the end of the scope. */
+#define GUARD(mutex)                                                                \
+	[[gnu::cleanup(unlock_variable)]] pthread_mutex_t *const guarded = (mutex); \
+	pthread_mutex_lock(guarded)
 
 static inline uint64_t monotonic_ns(void)
 {

@@ -31,19 +31,21 @@ aclnnStatus aclnnAddGetWorkspaceSize(const aclTensor *self, const aclTensor *oth
 				     const aclScalar *alpha, aclTensor *out,
 				     uint64_t *workspaceSize, aclOpExecutor **executor)
 {
-	struct view left, right, result;
+	struct view first, second, left, right, result;
 	struct plan plan;
 	float factor;
 
-	TRY(view_of_tensor(__func__, "self", self, &left));
-	TRY(view_of_tensor(__func__, "other", other, &right));
+	TRY(view_of_tensor(__func__, "self", self, &first));
+	TRY(view_of_tensor(__func__, "other", other, &second));
 	TRY(scalar_as_float(__func__, "alpha", alpha, &factor));
 	TRY(view_of_output(__func__, "out", out, &result));
+	left = first;
+	right = second;
 	if (!view_broadcast(&left, &right, 0))
 		return NN_INVALID(__func__,
 				  "Counting from the last, dimensions must be equal or 1.",
-				  "self %s and other %s do not broadcast", SHAPE(self),
-				  SHAPE(other));
+				  "self %s and other %s do not broadcast", SHAPE(&first),
+				  SHAPE(&second));
 	if (!view_same_shape(&result, &left))
 		return NN_INVALID(__func__, "Give out the broadcast shape.", "out is %s, not %s",
 				  SHAPE(&result), SHAPE(&left));

@@ -20,7 +20,8 @@ static const unsigned char elementwise_elf[] = {
 #embed "libruntime/operators/kernels/elementwise.elf"
 };
 
-static struct builtin kernel = BUILTIN("aclnn_elementwise", elementwise_elf);
+static struct builtin_file file = BUILTIN_FILE(elementwise_elf);
+static struct builtin kernel = { &file, "aclnn_elementwise" };
 
 /* The dimension along which an input is contiguous, if that is not the columns; or MAX_RANK. */
 static size_t find_transposed(const struct nest *nest, const struct dimension *columns)

@@ -20,11 +20,10 @@ static aclnnStatus check_math_type(const struct plan *plan, int math_type, const
 }
 
 /* Turns all three into batches of matrices of one batch shape. */
-static aclnnStatus match_shapes(const char *call, const aclTensor *self, const aclTensor *mat2,
-				struct view *a, struct view *b, struct view *out)
+static aclnnStatus match_shapes(const char *call, struct view *a, struct view *b, struct view *out)
 {
 	bool row_vector = a->rank == 1, column_vector = b->rank == 1;
-	struct view expected;
+	struct view expected, self = *a, mat2 = *b;
 	size_t rank;
 
 	if (!a->rank || !b->rank)
@@ -37,8 +36,8 @@ static aclnnStatus match_shapes(const char *call, const aclTensor *self, const a
 	if (a->axis[a->rank - 1].size != b->axis[b->rank - 2].size || !view_broadcast(a, b, 2))
 		return NN_INVALID(call,
 				  "Multiply [..., m, k] by [..., k, n]; the dots must broadcast.",
-				  "self %s and mat2 %s cannot be multiplied", SHAPE(self),
-				  SHAPE(mat2));
+				  "self %s and mat2 %s cannot be multiplied", SHAPE(&self),
+				  SHAPE(&mat2));
 
 	rank = a->rank;
 	expected = *a;
@@ -80,7 +79,7 @@ aclnnStatus aclnnMatmulGetWorkspaceSize(const aclTensor *self, const aclTensor *
 	TRY(view_of_tensor(__func__, "self", self, &a));
 	TRY(view_of_tensor(__func__, "mat2", mat2, &b));
 	TRY(view_of_output(__func__, "out", out, &result));
-	TRY(match_shapes(__func__, self, mat2, &a, &b, &result));
+	TRY(match_shapes(__func__, &a, &b, &result));
 	TRY(plan_begin(&plan, __func__, workspaceSize, executor));
 	TRY(check_math_type(&plan, cubeMathType, &a, &b));
 

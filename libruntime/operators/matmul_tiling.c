@@ -25,7 +25,8 @@ static const unsigned char matmul_elf[] = {
 #embed "libruntime/operators/kernels/matmul.elf"
 };
 
-static struct builtin kernel = BUILTIN("aclnn_matmul", matmul_elf);
+static struct builtin_file file = BUILTIN_FILE(matmul_elf);
+static struct builtin kernel = { &file, "aclnn_matmul" };
 
 struct product {
 	const struct view *views[OPERANDS];

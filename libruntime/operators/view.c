@@ -36,7 +36,7 @@ static bool measure(const struct view *view, int64_t *low, int64_t *high)
 	*low = 0;
 	*high = size;
 	for (size_t i = 0; i < view->rank; i++) {
-		const struct tensor_axis *axis = &view->axis[i];
+		const struct aclextAxis *axis = &view->axis[i];
 
 		if (ckd_mul(&reach, axis->stride, axis->size - 1) || ckd_mul(&reach, reach, size) ||
 		    ckd_add(reach < 0 ? low : high, reach < 0 ? *low : *high, reach))
@@ -45,7 +45,7 @@ static bool measure(const struct view *view, int64_t *low, int64_t *high)
 	return *low > -(int64_t)VDAVINCI_ADDRESS_LIMIT && *high < (int64_t)VDAVINCI_ADDRESS_LIMIT;
 }
 
-static aclnnStatus place(const char *call, const aclTensor *tensor, struct view *view)
+static aclnnStatus place(const char *call, const aclextTensorInfo *tensor, struct view *view)
 {
 	int64_t size = vdavinci_type_size(view->type), offset, low, high;
 
@@ -64,30 +64,28 @@ static aclnnStatus place(const char *call, const aclTensor *tensor, struct view 
 	return ACLNN_SUCCESS;
 }
 
-aclnnStatus view_of_tensor(const char *call, const char *name, const aclTensor *tensor,
+aclnnStatus view_of_tensor(const char *call, const char *name, const aclTensor *handle,
 			   struct view *view)
 {
-	TRY(check_tensor(call, name, tensor));
+	aclextTensorInfo info, *tensor = &info;
+
+	TRY(aclextReadTensor(call, name, handle, tensor));
 	view->name = name;
 	view->address = 0;
 	view->in_workspace = false;
-	view->type = device_type(tensor->type);
+	view->type = device_type(tensor->dataType);
 	view->rank = tensor->rank;
 
 	if (!view->type)
 		return NN_INVALID(call, "Use ACL_FLOAT, ACL_FLOAT16 or ACL_BF16.",
 				  "%s has data type %d, which is not supported", name,
-				  tensor->type);
+				  tensor->dataType);
 	if (!is_plain(tensor->format))
 		return NN_INVALID(call, "Use ACL_FORMAT_ND.",
 				  "%s has format %d, which is not supported", name, tensor->format);
-	if (tensor->rank > MAX_RANK)
-		return NN_INVALID(call, "Merge some dimensions.",
-				  "%s has %zu dimensions, and the limit is %d", name, tensor->rank,
-				  MAX_RANK);
 	/* The stride of a single element is arbitrary, and must not enter any sum. */
 	for (size_t i = 0; i < view->rank; i++)
-		view->axis[i] = (struct tensor_axis){
+		view->axis[i] = (struct aclextAxis){
 			tensor->axis[i].size, tensor->axis[i].size > 1 ? tensor->axis[i].stride : 0
 		};
 	if (view_elements(view))
@@ -118,11 +116,13 @@ aclnnStatus view_of_output(const char *call, const char *name, const aclTensor *
 		return ACLNN_SUCCESS;                         \
 	}
 
-aclnnStatus scalar_as_float(const char *call, const char *name, const aclScalar *scalar,
+aclnnStatus scalar_as_float(const char *call, const char *name, const aclScalar *handle,
 			    float *value)
 {
-	TRY(check_scalar(call, name, scalar));
-	switch (scalar->type) {
+	aclextScalarInfo info, *scalar = &info;
+
+	TRY(aclextReadScalar(call, name, handle, scalar));
+	switch (scalar->dataType) {
 		SCALAR_CASE(ACL_FLOAT, float)
 		SCALAR_CASE(ACL_DOUBLE, double)
 		SCALAR_CASE(ACL_FLOAT16, _Float16)
@@ -141,7 +141,7 @@ aclnnStatus scalar_as_float(const char *call, const char *name, const aclScalar 
 	default:
 		return NN_INVALID(call, "Use a real type.",
 				  "%s has data type %d, which is not supported", name,
-				  scalar->type);
+				  scalar->dataType);
 	}
 }
 
@@ -154,7 +154,7 @@ uint64_t view_elements(const struct view *view)
 	return count;
 }
 
-struct shape_text shape_text(const struct tensor_axis *axes, size_t rank)
+struct shape_text shape_text(const struct aclextAxis *axes, size_t rank)
 {
 	struct shape_text shape = { "[" };
 	size_t length = 1;
@@ -195,7 +195,7 @@ void view_insert_axis(struct view *view, size_t position)
 {
 	memmove(&view->axis[position + 1], &view->axis[position],
 		(view->rank++ - position) * sizeof(*view->axis));
-	view->axis[position] = (struct tensor_axis){ 1, 0 };
+	view->axis[position] = (struct aclextAxis){ 1, 0 };
 }
 
 void view_remove_axis(struct view *view, size_t position)

@@ -12,7 +12,7 @@ struct view {
 	bool in_workspace;
 	uint32_t type; /* VDAVINCI_TYPE_ */
 	size_t rank;
-	struct tensor_axis axis[MAX_RANK];
+	struct aclextAxis axis[MAX_RANK];
 };
 
 /* Room for the text of a shape. */
@@ -20,8 +20,7 @@ struct shape_text {
 	char text[MAX_RANK * 22 + 4];
 };
 
-struct shape_text shape_text(const struct tensor_axis *axes, size_t rank);
-/* Of a view, or of a tensor that one has been made from. */
+struct shape_text shape_text(const struct aclextAxis *axes, size_t rank);
 #define SHAPE(object) (shape_text((object)->axis, (object)->rank).text)
 
 aclnnStatus view_of_tensor(const char *call, const char *name, const aclTensor *tensor,

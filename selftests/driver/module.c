@@ -188,6 +188,29 @@ TEST_F(module, buffers_are_gem_objects)
 	close(fd);
 }
 
+TEST_F(module, a_dma_buf_passes_between_devices_and_outlives_its_creator)
+{
+	struct vdavinci_buffer_create create = { PAGE,
+						 VDAVINCI_BUFFER_HOST | VDAVINCI_BUFFER_READ_ONLY };
+	int fd = open("/dev/davinci0", O_RDWR), other = open("/dev/davinci1", O_RDWR), prime;
+	struct vdavinci_buffer_map map = {};
+
+	ASSERT_EQ(0, drmIoctl(fd, VDAVINCI_IOCTL_BUFFER_CREATE, &create));
+	ASSERT_EQ(0, drmPrimeHandleToFD(fd, create.handle, DRM_RDWR, &prime));
+	close(fd);
+	EXPECT_EQ(MAP_FAILED, mmap(nullptr, PAGE, PROT_READ, MAP_SHARED, prime, 0));
+	EXPECT_NE(0, drmPrimeFDToHandle(other, other, &map.handle));
+	ASSERT_EQ(0, drmPrimeFDToHandle(other, prime, &map.handle));
+	close(prime);
+
+	ASSERT_EQ(0, drmIoctl(other, VDAVINCI_IOCTL_BUFFER_MAP, &map));
+	EXPECT_EQ(MAP_FAILED,
+		  mmap(nullptr, PAGE, PROT_WRITE, MAP_SHARED, other, (off_t)map.offset));
+	EXPECT_EQ(0, munmap(mmap(nullptr, PAGE, PROT_READ, MAP_SHARED, other, (off_t)map.offset),
+			    PAGE));
+	close(other);
+}
+
 static void ignore(int number)
 {
 }

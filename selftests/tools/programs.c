@@ -81,6 +81,8 @@ TEST_F(bare, npu_smi_refuses_what_it_cannot_do)
 
 TEST_F(bare, examples)
 {
+	EXPECT_EQ(0, shell(&output, BUILD "/examples/overlap && " BUILD "/examples/two_devices"));
+	EXPECT_CONTAINS(output, "the result is right\nTwo devices");
 	EXPECT_EQ(0, shell(&output, BUILD "/examples/add"));
 	EXPECT_STREQ("10 21 32 43\n14 25 36 47\n", output);
 	EXPECT_EQ(0, shell(&output,

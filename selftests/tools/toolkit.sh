@@ -31,6 +31,12 @@ test_libraries_export_exactly_what_the_headers_declare() {
 	diff declared exported
 }
 
+test_the_manuals_table_has_each_runtime_call_once() {
+	grep -E '\| (yes|no) \|' "$top/Documentation/runtime-calls.md" | grep -oE '\bacl\w+' | sort >listed
+	nm -D --defined-only --format=just-symbols "$ASCEND_HOME_PATH/lib64/libascendcl.so" | sort >exported
+	diff listed exported
+}
+
 test_a_moved_toolkit_builds_and_runs_a_program() {
 	cp -a "$top/build/Ascend" 'moved here'
 	unset LD_LIBRARY_PATH

@@ -8,8 +8,12 @@
 struct transfer_args {
 	uint64_t dst;
 	uint64_t src; /* for a fill, the byte */
-	uint64_t size;
-	uint64_t block_size; /* a multiple of 8 */
+	uint64_t width;
+	uint64_t height;
+	uint64_t dst_pitch;
+	uint64_t src_pitch;
+	uint64_t share; /* of a block: rows if there are several, and else bytes, in a multiple of 8
+			 */
 };
 
 #endif

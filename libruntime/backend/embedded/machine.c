@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The machine as the model sees it: threads, CPU features and free memory. */
-#include <signal.h>
 #include <stdio.h>
 
 #include "device_model/host.h"
+#include "libruntime/common/thread.h"
 
 #define CGROUP_ROOT "/sys/fs/cgroup"
 
@@ -123,7 +123,6 @@ static void *thread_main(void *data)
 {
 	struct vd_thread *thread = data;
 
-	pthread_setname_np(pthread_self(), "vdavinci");
 	thread->run(thread->argument);
 	return nullptr;
 }
@@ -131,23 +130,12 @@ static void *thread_main(void *data)
 struct vd_thread *vd_host_thread_start(void (*run)(void *argument), void *argument, u32 index)
 {
 	struct vd_thread *thread = malloc(sizeof(*thread));
-	pthread_attr_t attributes;
-	sigset_t all;
-	int err;
 
 	if (!thread)
 		return nullptr;
 	thread->run = run;
 	thread->argument = argument;
-
-	/* The program's signals are for the program's threads. */
-	sigfillset(&all);
-	pthread_attr_init(&attributes);
-	err = pthread_attr_setsigmask_np(&attributes, &all);
-	if (!err)
-		err = pthread_create(&thread->posix, &attributes, thread_main, thread);
-	pthread_attr_destroy(&attributes);
-	if (!err)
+	if (!thread_start(&thread->posix, "vdavinci", thread_main, thread))
 		return thread;
 	free(thread);
 	return nullptr;

@@ -32,6 +32,36 @@ typedef struct aclextCounters {
 /* The work that this process has done on the current device. */
 ACL_FUNC_VISIBILITY aclError aclextGetCounters(aclextCounters *counters);
 
+/* Memory that the host and every device reach at one address. aclrtFree() frees it. */
+ACL_FUNC_VISIBILITY aclError aclextMallocUnified(void **ptr, size_t size);
+
+/*
+ * Each device has a pool of memory that is allocated and freed in stream order. A block is for the
+ * work that follows on @stream, and a free is after the work that @stream has so far: make it wait
+ * for any other stream that uses the block. The same stream gets the block again at once; others
+ * only when that work is done.
+ */
+ACL_FUNC_VISIBILITY aclError aclextMemPoolMallocAsync(void **devPtr, size_t size,
+						      aclrtStream stream);
+ACL_FUNC_VISIBILITY aclError aclextMemPoolFreeAsync(void *devPtr, aclrtStream stream);
+/*
+ * Gives the current device back the free blocks whose work is done, until the pool holds no more
+ * than @bytesToKeep. Any allocation that runs out of memory does so too.
+ */
+ACL_FUNC_VISIBILITY aclError aclextMemPoolTrimTo(size_t bytesToKeep);
+
+/* Sizes are those of blocks, which are at most an eighth more than a padded request. */
+typedef struct aclextMemPoolStats {
+	uint64_t usedBytes;
+	uint64_t peakUsedBytes;
+	uint64_t reservedBytes; /* used or free */
+	uint64_t peakReservedBytes;
+	uint64_t allocations;
+	uint64_t reuses; /* allocations that took a free block */
+} aclextMemPoolStats;
+
+ACL_FUNC_VISIBILITY aclError aclextMemPoolGetStats(aclextMemPoolStats *stats);
+
 /* For libraries of operators: adds a message to aclGetRecentErrMsg()'s, and returns @code. */
 ACL_FUNC_VISIBILITY aclError aclextReportError(aclError code, const char *call, const char *file,
 					       uint32_t line, const char *solution,

@@ -10,6 +10,31 @@
 extern "C" {
 #endif
 
+#define ACLEXT_MAX_RANK 8
+
+typedef struct aclextTensorInfo {
+	aclDataType dataType;
+	aclFormat format;
+	void *data;
+	int64_t offset;
+	size_t rank;
+	struct aclextAxis {
+		int64_t size;
+		int64_t stride;
+	} axis[ACLEXT_MAX_RANK];
+} aclextTensorInfo;
+
+typedef struct aclextScalarInfo {
+	aclDataType dataType;
+	uint64_t value[2]; /* the bytes of that type */
+} aclextScalarInfo;
+
+/* Each copies what a handle names. A message names @call, and its argument @name. */
+ACL_FUNC_VISIBILITY aclnnStatus aclextReadTensor(const char *call, const char *name,
+						 const aclTensor *tensor, aclextTensorInfo *info);
+ACL_FUNC_VISIBILITY aclnnStatus aclextReadScalar(const char *call, const char *name,
+						 const aclScalar *scalar, aclextScalarInfo *info);
+
 typedef struct aclextLaunch {
 	aclrtFuncHandle function;
 	uint32_t blockDim;

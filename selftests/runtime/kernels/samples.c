@@ -11,6 +11,11 @@ void number_blocks(const uint64_t *args)
 	((uint64_t *)args[0])[vd_block_index()] += args[1] + vd_block_index();
 }
 
+void multiply_add(const uint64_t *args)
+{
+	*(uint64_t *)args[0] = *(const uint64_t *)args[1] * args[2] + args[3];
+}
+
 void store_in_block_3(const uint64_t *args)
 {
 	if (vd_block_index() == 3)

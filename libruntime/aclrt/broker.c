@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "broker.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "libruntime/common/thread.h"
+
+#define TOKEN_BITS 40
+#define MAX_IMPORTERS 4096
+/* Neither side waits longer for the other, which may be stopped. */
+#define PATIENCE_S 10
+
+struct listing {
+	LIST_ENTRY(listing) link;
+	const void *owner;
+	uint64_t ticket;
+	int fd;
+	struct offer offer;
+	bool to_all;
+	int32_t *pids;
+	size_t pid_count;
+};
+
+struct reply {
+	int64_t err;
+	struct offer offer;
+};
+
+union descriptor_room {
+	struct cmsghdr header;
+	char bytes[CMSG_SPACE(sizeof(int))];
+};
+
+static pthread_mutex_t broker_lock = PTHREAD_MUTEX_INITIALIZER; /* guards these */
+static LIST_HEAD(, listing) listings;
+static int listener = -1;
+static uint64_t own_socket; /* a ticket without a token */
+static pthread_t server;
+
+static socklen_t address_of(uint64_t ticket, struct sockaddr_un *address)
+{
+	*address = (struct sockaddr_un){ AF_UNIX };
+	return offsetof(struct sockaddr_un, sun_path) + 1 +
+	       sprintf(address->sun_path + 1, "vdavinci-%u-%06lx", geteuid(), ticket >> TOKEN_BITS);
+}
+
+static uint64_t random_word(void)
+{
+	uint64_t word;
+
+	arc4random_buf(&word, sizeof(word));
+	return word;
+}
+
+/* False unless the other end is this user's. */
+static bool meet(int socket, pid_t *pid)
+{
+	const struct timeval patience = { PATIENCE_S };
+	struct ucred peer;
+
+	if (setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)) ||
+	    getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }))
+		return false;
+	*pid = peer.pid;
+	return peer.uid == geteuid();
+}
+
+static struct listing *find(uint64_t ticket)
+{
+	struct listing *listing;
+
+	LIST_FOREACH(listing, &listings, link) {
+		if (listing->ticket == ticket)
+			break;
+	}
+	return listing;
+}
+
+static bool allows(const struct listing *listing, pid_t pid)
+{
+	bool allowed = listing->to_all || pid == getpid();
+
+	for (size_t i = 0; !allowed && i < listing->pid_count; i++)
+		allowed = listing->pids[i] == pid;
+	return allowed;
+}
+
+static void answer(int client, uint64_t ticket, pid_t pid)
+{
+	union descriptor_room room = { { CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS } };
+	struct reply reply = {};
+	struct msghdr message = { .msg_iov = &(struct iovec){ &reply, sizeof(reply) },
+				  .msg_iovlen = 1 };
+	const struct listing *listing;
+
+	GUARD(&broker_lock);
+	listing = find(ticket);
+	if (listing && allows(listing, pid)) {
+		reply.offer = listing->offer;
+		memcpy(CMSG_DATA(&room.header), &listing->fd, sizeof(int));
+		message.msg_control = &room;
+		message.msg_controllen = sizeof(room);
+	} else {
+		reply.err = listing ? -EACCES : -ENOENT;
+	}
+	sendmsg(client, &message, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+static void *serve(void *socket)
+{
+	for (;;) {
+		int client = accept4((int)(intptr_t)socket, nullptr, nullptr, SOCK_CLOEXEC);
+		uint64_t ticket;
+		pid_t pid;
+
+		if (client < 0 && errno == EINVAL)
+			return nullptr;
+		if (client < 0) {
+			/* Out of descriptors, most likely, and the connection is still waiting. */
+			usleep(10000);
+			continue;
+		}
+		if (meet(client, &pid) &&
+		    recv(client, &ticket, sizeof(ticket), 0) == sizeof(ticket))
+			answer(client, ticket, pid);
+		close(client);
+	}
+}
+
+static void remove_listing(struct listing *listing)
+{
+	LIST_REMOVE(listing, link);
+	close(listing->fd);
+	free(listing->pids);
+	free(listing);
+}
+
+static void lock_broker(void)
+{
+	pthread_mutex_lock(&broker_lock);
+}
+
+static void unlock_broker(void)
+{
+	pthread_mutex_unlock(&broker_lock);
+}
+
+/* A child that kept these would keep the memory, and answer nobody, after the parent's death. */
+static void disown(void)
+{
+	while (!LIST_EMPTY(&listings))
+		remove_listing(LIST_FIRST(&listings));
+	if (listener >= 0)
+		close(listener);
+	listener = -1;
+	unlock_broker();
+}
+
+[[gnu::constructor]] static void watch_forks(void)
+{
+	pthread_atfork(lock_broker, unlock_broker, disown);
+}
+
+static int start_server(void)
+{
+	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0), err;
+	struct sockaddr_un address;
+
+	if (fd < 0)
+		return -errno;
+	do {
+		own_socket = random_word() << TOKEN_BITS;
+		err = bind(fd, &address, address_of(own_socket, &address)) ||
+				      listen(fd, SOMAXCONN) ?
+			      errno :
+			      0;
+	} while (err == EADDRINUSE);
+	err = err ?: thread_start(&server, "vdavinci-ipc", serve, (void *)(intptr_t)fd);
+	if (err)
+		close(fd);
+	else
+		listener = fd;
+	return -err;
+}
+
+aclError broker_offer(const void *owner, int fd, const struct offer *offer, bool to_all,
+		      uint64_t *ticket)
+{
+	struct listing *listing = malloc(sizeof(*listing));
+	int err = listing ? 0 : -ENOMEM;
+
+	GUARD(&broker_lock);
+	if (!err && listener < 0)
+		err = start_server();
+	if (err) {
+		free(listing);
+		close(fd);
+		return fail_request("listen for importers", err);
+	}
+	*ticket = own_socket | random_word() >> (64 - TOKEN_BITS);
+	*listing = (struct listing){
+		.owner = owner, .ticket = *ticket, .fd = fd, .offer = *offer, .to_all = to_all
+	};
+	LIST_INSERT_HEAD(&listings, listing, link);
+	return ACL_SUCCESS;
+}
+
+aclError broker_allow(const char *argument, uint64_t ticket, const int32_t *pid, size_t count)
+{
+	struct listing *listing;
+	int32_t *pids;
+
+	REQUIRE(pid);
+	GUARD(&broker_lock);
+	listing = find(ticket);
+	if (!listing)
+		return FAIL(ACL_ERROR_RT_PARAM_INVALID,
+			    "Call this in the exporter, while the memory is allocated.",
+			    "%s is not one that this process has exported", argument);
+	if (!count || count > MAX_IMPORTERS - listing->pid_count)
+		return FAIL(ACL_ERROR_INVALID_PARAM, "Pass the number of pids.",
+			    "%zu pids are given, and one export takes 1 to %d", count,
+			    MAX_IMPORTERS);
+	pids = reallocarray(listing->pids, listing->pid_count + count, sizeof(*pids));
+	if (!pids)
+		return FAIL_NO_HOST_MEMORY();
+	memcpy(pids + listing->pid_count, pid, count * sizeof(*pids));
+	listing->pids = pids;
+	listing->pid_count += count;
+	return ACL_SUCCESS;
+}
+
+bool broker_withdraw(uint64_t ticket)
+{
+	struct listing *listing;
+
+	GUARD(&broker_lock);
+	listing = find(ticket);
+	if (!listing)
+		return false;
+	remove_listing(listing);
+	return true;
+}
+
+void broker_withdraw_all(const void *owner)
+{
+	GUARD(&broker_lock);
+	for (struct listing *listing = LIST_FIRST(&listings), *next; listing; listing = next) {
+		next = LIST_NEXT(listing, link);
+		if (listing->owner == owner)
+			remove_listing(listing);
+	}
+}
+
+void broker_stop(void)
+{
+	pthread_t thread;
+	int fd;
+
+	lock_broker();
+	fd = listener;
+	thread = server;
+	listener = -1;
+	unlock_broker();
+	if (fd < 0)
+		return;
+	shutdown(fd, SHUT_RDWR);
+	pthread_join(thread, nullptr);
+	close(fd);
+}
+
+static int ask(int socket, uint64_t ticket, struct reply *reply, int *fd)
+{
+	union descriptor_room room;
+	struct msghdr message = { .msg_iov = &(struct iovec){ reply, sizeof(*reply) },
+				  .msg_iovlen = 1,
+				  .msg_control = &room,
+				  .msg_controllen = sizeof(room) };
+	struct sockaddr_un address;
+	ssize_t size;
+	pid_t pid;
+
+	if (TEMP_FAILURE_RETRY(connect(socket, &address, address_of(ticket, &address))) ||
+	    !meet(socket, &pid) || send(socket, &ticket, sizeof(ticket), MSG_NOSIGNAL) < 0)
+		return -ESRCH;
+	size = TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_CMSG_CLOEXEC));
+	if (size <= 0)
+		return -ESRCH;
+	if (!CMSG_FIRSTHDR(&message))
+		return message.msg_flags & MSG_CTRUNC ? -EMFILE : (int)reply->err ?: -ENOENT;
+	memcpy(fd, CMSG_DATA(&room.header), sizeof(*fd));
+	return 0;
+}
+
+aclError broker_fetch(const char *argument, uint64_t ticket, struct offer *offer, int *fd)
+{
+	int connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	struct reply reply = {};
+	int err = connection < 0 ? -EMFILE : ask(connection, ticket, &reply, fd);
+
+	if (connection >= 0)
+		close(connection);
+	if (!err && reply.offer.kind != offer->kind) {
+		close(*fd);
+		err = -ENOENT;
+	}
+	*offer = reply.offer;
+	if (err == -ESRCH)
+		return FAIL(
+			ACL_ERROR_RT_IPC_ERROR,
+			"Keep the exporter running, as this user and in this network namespace.",
+			"the process that exported %s does not answer", argument);
+	if (err == -ENOENT)
+		return FAIL(ACL_ERROR_RT_IPC_ERROR,
+			    "Import it before the exporter frees or closes it.",
+			    "%s names nothing of this kind that is exported now", argument);
+	if (err == -EACCES)
+		return FAIL(ACL_ERROR_RT_NO_PERMISSION,
+			    "Have the exporter set this pid for it, or disable pid validation.",
+			    "the exporter has not allowed process %d to import %s", getpid(),
+			    argument);
+	return err ? fail_request("import", err) : ACL_SUCCESS;
+}
