@@ -116,7 +116,7 @@ void vd_scheduler_call_for_help(struct vd_scheduler *scheduler)
 	u64 recruits;
 
 	if (READ_ONCE(scheduler->awake) == scheduler->worker_count ||
-	    (!READ_ONCE(scheduler->offered) && !READ_ONCE(scheduler->polled)))
+	    !vd_scheduler_work_waiting(scheduler))
 		return;
 	spin_lock(&scheduler->lock);
 	recruits = recruit(scheduler, scheduler->offered + !!scheduler->polled,

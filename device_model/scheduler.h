@@ -70,6 +70,12 @@ bool vd_scheduler_abandon(struct vd_scheduler *scheduler, struct vd_stream *stre
 bool vd_scheduler_end_block(struct vd_scheduler *scheduler, struct vd_worker *worker);
 void vd_scheduler_call_for_help(struct vd_scheduler *scheduler);
 
+/* A hint: whether there may be work that no worker has taken. */
+static inline bool vd_scheduler_work_waiting(const struct vd_scheduler *scheduler)
+{
+	return READ_ONCE(scheduler->offered) || READ_ONCE(scheduler->polled);
+}
+
 static inline bool vd_scheduler_tasks_running(const struct vd_scheduler *scheduler)
 {
 	return READ_ONCE(scheduler->busy);

@@ -227,6 +227,9 @@ void vd_task_retire(struct vd_stream *stream)
 		if (!READ_ONCE(stream->abandoned) && size < stream->call_size) {
 			stream->call.memory += size;
 			stream->call_size -= size;
+			for (u32 ahead = size; ahead < min(2 * size, stream->call_size);
+			     ahead += VDAVINCI_TASK_ALIGN)
+				__builtin_prefetch(stream->call.memory + ahead);
 			return;
 		}
 		vd_binding_put(stream->call.binding);

@@ -32,6 +32,7 @@ struct vd_worker {
 	u64 block_ns; /* for the watchdog */
 	u64 signals_seen;
 	u64 now;
+	u32 untimed; /* counts the slices that need no reading of the clock */
 	u64 idle_at; /* when it last found no work */
 	u64 worked_at; /* when it last had some */
 

@@ -9,6 +9,15 @@
 /* A slice that seems longer was stopped, as by a debugger, and that is not run time. */
 #define MAX_SLICE_NS (250 * NSEC_PER_MSEC)
 
+/* A reading of the clock costs a fifth of a short task, so this many in a list share one. */
+#define TASKS_PER_READING 8
+#define SHORT_SLICE_COST 1000
+
+static bool is_in_list(const struct vd_worker *worker)
+{
+	return worker->stream && worker->stream->call.binding;
+}
+
 static void start_task(struct vd_worker *worker)
 {
 	struct vd_scheduler *scheduler = &worker->client->scheduler;
@@ -23,6 +32,7 @@ static void start_task(struct vd_worker *worker)
 		return;
 	case VD_TASK_FINISHED:
 		vd_task_retire(stream);
+		worker->now = ktime_get_ns();
 		break;
 	case VD_TASK_WAITING:
 		next = VD_STREAM_BLOCKED;
@@ -46,6 +56,9 @@ static void end_block(struct vd_worker *worker)
 	if (stream->task.launch.blocks > 1 && !vd_scheduler_end_block(scheduler, worker))
 		return;
 	vd_task_retire(stream);
+	/* Nobody waits for a part of a list, so the scheduler is needed only to take turns. */
+	if (is_in_list(worker) && !vd_scheduler_work_waiting(scheduler))
+		return;
 	vd_scheduler_release(scheduler, worker, VD_STREAM_POLLED);
 }
 
@@ -68,7 +81,9 @@ static enum vd_stop run_timed_slice(struct vd_worker *worker)
 	u64 start = worker->now;
 	enum vd_stop stop = vd_core_run_slice(core);
 
-	worker->now = ktime_get_ns();
+	if (!is_in_list(worker) || vd_core_slice_cost(core) > SHORT_SLICE_COST ||
+	    ++worker->untimed % TASKS_PER_READING == 0)
+		worker->now = ktime_get_ns();
 	core->work.busy_ns = min_t(u64, worker->now - start, MAX_SLICE_NS);
 	worker->block_ns += core->work.busy_ns;
 	vd_stats_add(worker->stats, &core->work, worker->now);
@@ -118,7 +133,8 @@ bool vd_worker_step(struct vd_worker *worker)
 		return true;
 	}
 
-	worker->now = ktime_get_ns();
+	if (!is_in_list(worker) || worker->block != VD_NO_BLOCK)
+		worker->now = ktime_get_ns();
 	if (!worker->stream && !vd_scheduler_take(scheduler, worker)) {
 		vd_core_drop_stale(worker->core);
 		worker->idle_at = worker->now;

@@ -161,7 +161,7 @@ enum vdavinci_axis {
  * @type: enum vdavinci_type. An absent operand is zero throughout.
  * @flags: VDAVINCI_OPERAND_*
  *
- * All elements must lie in one window or binding.
+ * All elements must lie in one window or binding, or in blocks that are bound end to end.
  */
 struct vdavinci_operand {
 	__u64 address;

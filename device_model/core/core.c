@@ -5,7 +5,6 @@
 #include "../client.h"
 #include "tile.h"
 
-#define SLICE_BUDGET 100000
 #define MISS_COST 200
 
 struct vd_core *vd_core_create(struct vd_client *client)
@@ -162,7 +161,7 @@ bool vd_core_refuse(struct vd_core *core, u32 kind, u64 address, u64 size, bool 
 enum vd_stop vd_core_run_slice(struct vd_core *core)
 {
 	core->work = (struct vdavinci_counters){};
-	core->budget = SLICE_BUDGET;
+	core->budget = VD_SLICE_BUDGET;
 
 	do {
 		vd_core_drop_stale(core);

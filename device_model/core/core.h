@@ -25,6 +25,8 @@ enum vd_register { VD_RA = 1, VD_SP = 2, VD_GP = 3, VD_TP = 4, VD_A0 = 10 };
 /* The first windows are the core's own; the rest cache bindings. */
 enum { VD_LOCAL_WINDOW, VD_CONST_WINDOW, VD_OWN_WINDOWS };
 
+#define VD_SLICE_BUDGET 100000
+
 /* More than one instruction needs, so that running it again always gets further. */
 #define VD_CACHED_BINDINGS 16
 
@@ -82,6 +84,11 @@ void vd_core_start_block(struct vd_core *core, const struct vd_program *program,
 /* Returns DONE, YIELD, LOG or FAULT. May sleep. */
 enum vd_stop vd_core_run_slice(struct vd_core *core);
 struct vdavinci_fault vd_core_fault(const struct vd_core *core);
+
+static inline s64 vd_core_slice_cost(const struct vd_core *core)
+{
+	return VD_SLICE_BUDGET - core->budget;
+}
 
 void vd_core_drop_stale(struct vd_core *core);
 /* May be called by any thread. */

@@ -75,9 +75,9 @@ static bool measure(struct vd_view *view, const struct vdavinci_operand *operand
 	return true;
 }
 
-bool vd_tile_resolve(struct vd_core *core, struct vd_view *view,
-		     const struct vdavinci_operand *operand, const u32 shape[VDAVINCI_AXES],
-		     u32 use)
+bool vd_tile_resolve_present(struct vd_core *core, struct vd_view *view,
+			     const struct vdavinci_operand *operand, const u32 shape[VDAVINCI_AXES],
+			     u32 use)
 {
 	u64 count = (u64)shape[VDAVINCI_PLANE] * shape[VDAVINCI_ROW] * shape[VDAVINCI_COLUMN];
 	bool write = use & VD_WRITE;
@@ -88,9 +88,6 @@ bool vd_tile_resolve(struct vd_core *core, struct vd_view *view,
 				  .size = vdavinci_type_size(operand->type) };
 	if (operand->flags & ~(write ? VDAVINCI_OPERAND_STREAMING : 0))
 		return vd_tile_refuse(core, &operand->flags);
-	if (operand->type == VDAVINCI_TYPE_NONE && use & VD_OPTIONAL &&
-	    !(operand->address | operand->stride[0] | operand->stride[1] | operand->stride[2]))
-		return true;
 	if (!view->size || (use & VD_CONVERTED && operand->type == VDAVINCI_TYPE_I64))
 		return vd_tile_refuse(core, &operand->type);
 	if (vd_shape_is_empty(shape))

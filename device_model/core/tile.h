@@ -63,11 +63,23 @@ static inline bool vd_shape_is_empty(const u32 shape[VDAVINCI_AXES])
 /* Each of these returns false with the stop set. @field is in the core's descriptor. */
 bool vd_tile_refuse(struct vd_core *core, const void *field);
 bool vd_tile_within(struct vd_core *core, const u32 shape[VDAVINCI_AXES], u64 limit);
-bool vd_tile_resolve(struct vd_core *core, struct vd_view *view,
-		     const struct vdavinci_operand *operand, const u32 shape[VDAVINCI_AXES],
-		     u32 use);
+bool vd_tile_resolve_present(struct vd_core *core, struct vd_view *view,
+			     const struct vdavinci_operand *operand, const u32 shape[VDAVINCI_AXES],
+			     u32 use);
 bool vd_map_resolve(struct vd_core *core, struct vd_map *map, const struct vdavinci_chain *chain,
 		    const u32 shape[VDAVINCI_AXES]);
+
+static __always_inline bool vd_tile_resolve(struct vd_core *core, struct vd_view *view,
+					    const struct vdavinci_operand *operand,
+					    const u32 shape[VDAVINCI_AXES], u32 use)
+{
+	if (!(use & VD_OPTIONAL) || operand->type ||
+	    operand->flags & ~(use & VD_WRITE ? VDAVINCI_OPERAND_STREAMING : 0) ||
+	    operand->address | operand->stride[0] | operand->stride[1] | operand->stride[2])
+		return vd_tile_resolve_present(core, view, operand, shape, use);
+	*view = (struct vd_view){};
+	return true;
+}
 
 /* Charges the slice for moving a tile. */
 void vd_tile_charge(struct vd_core *core, const struct vd_view *view, u64 rows, u64 columns);

@@ -83,17 +83,14 @@ static struct vd_view scratch_view(float *scratch, const struct chunk *chunk)
 	return vd_float_view(scratch, ALIGN(chunk->columns, VD_MAX_LANES));
 }
 
-static struct vd_view fetch(struct vd_core *core, const struct vd_view *operand,
+static struct vd_view stage(struct vd_core *core, const struct vd_view *operand,
 			    const struct chunk *chunk, float *scratch, bool by_chain)
 {
-	struct vd_view view = vd_view_at(operand, 0, chunk->row, chunk->column), staged;
+	struct vd_view view = vd_view_at(operand, 0, chunk->row, chunk->column);
+	struct vd_view staged = scratch_view(scratch, chunk);
 	u32 rows = chunk->rows, columns = chunk->columns;
 
-	if (usable_in_place(&view, by_chain))
-		return view;
-
 	/* What is broadcast is converted once. */
-	staged = scratch_view(scratch, chunk);
 	if (!view.stride[VDAVINCI_ROW])
 		rows = 1;
 	if (by_chain && !view.stride[VDAVINCI_COLUMN])
@@ -104,6 +101,16 @@ static struct vd_view fetch(struct vd_core *core, const struct vd_view *operand,
 	if (columns < chunk->columns)
 		staged.stride[VDAVINCI_COLUMN] = 0;
 	return staged;
+}
+
+/* Inline, or each view would be stored a field at a time and loaded whole, which stalls. */
+static __always_inline struct vd_view fetch(struct vd_core *core, const struct vd_view *operand,
+					    const struct chunk *chunk, float *scratch,
+					    bool by_chain)
+{
+	if (usable_in_place(operand, by_chain))
+		return vd_view_at(operand, 0, chunk->row, chunk->column);
+	return stage(core, operand, chunk, scratch, by_chain);
 }
 
 static void reduce_chunk(struct vd_core *core, const struct vd_map *map, const struct chunk *chunk,
@@ -226,8 +233,9 @@ bool vd_vector_map(struct vd_core *core)
 
 	barrier_nospec();
 	for (u32 plane = 0; !empty && plane < shape[VDAVINCI_PLANE]; plane++) {
-		vd_map_at(&part, &map, plane, 0, 0);
-		vd_map_run(core, &part, shape[VDAVINCI_ROW], shape[VDAVINCI_COLUMN]);
+		if (plane)
+			vd_map_at(&part, &map, plane, 0, 0);
+		vd_map_run(core, plane ? &part : &map, shape[VDAVINCI_ROW], shape[VDAVINCI_COLUMN]);
 	}
 	return true;
 }

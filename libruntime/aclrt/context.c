@@ -76,6 +76,11 @@ void context_make_current(const struct context *context)
 	current_context = context->object.handle;
 }
 
+bool context_is_current(const struct context *context)
+{
+	return current_context == context->object.handle;
+}
+
 aclError context_get_current(struct context **context)
 {
 	*context = handle_find(&contexts, current_context);

@@ -26,6 +26,7 @@ void contexts_destroy(struct device *device);
 /* Waits for its work and destroys it. Takes the lifecycle lock only after the wait. */
 void context_finish(struct context *context);
 void context_make_current(const struct context *context);
+bool context_is_current(const struct context *context);
 
 /* The calling thread's, with a reference. */
 aclError context_get_current(struct context **context);

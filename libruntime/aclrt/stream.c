@@ -132,9 +132,14 @@ void stream_destroy(struct stream *stream)
 
 aclError stream_get(aclrtStream handle, bool own, struct stream **stream)
 {
+	/* A live stream has a live context, which spares the usual call a second lookup. */
+	*stream = handle ? handle_find(&streams, handle) : nullptr;
+	if (*stream && context_is_current((*stream)->context))
+		return ACL_SUCCESS;
 	USE_CONTEXT(context);
 
-	*stream = handle_find(&streams, handle ?: context->default_stream);
+	if (!handle)
+		*stream = handle_find(&streams, context->default_stream);
 	if (!*stream)
 		return FAIL_HANDLE("stream", handle ?: context->default_stream);
 	if (!own || (*stream)->context == context)

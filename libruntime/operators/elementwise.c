@@ -22,6 +22,7 @@ static const unsigned char elementwise_elf[] = {
 
 static struct builtin_file file = BUILTIN_FILE(elementwise_elf);
 static struct builtin kernel = { &file, "aclnn_elementwise" };
+static struct builtin one_tile_kernel = { &file, "aclnn_elementwise_tile" };
 
 /* The dimension along which an input is contiguous, if that is not the columns; or MAX_RANK. */
 static size_t find_transposed(const struct nest *nest, const struct dimension *columns)
@@ -90,5 +91,7 @@ aclnnStatus plan_elementwise(struct plan *plan, const struct view *dst, const st
 	if (view_elements(dst) * vdavinci_type_size(dst->type) >= STREAMING_SIZE &&
 	    dst->address != src->address && (!input || dst->address != input->address))
 		vector->dst.flags = VDAVINCI_OPERAND_STREAMING;
+	if (args->tiling.tiles == 1)
+		return plan_launch(plan, &one_tile_kernel, 1, sizeof(*vector));
 	return plan_launch(plan, &kernel, blocks, tiling_args_size(args, &args->tiling));
 }

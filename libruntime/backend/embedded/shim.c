@@ -62,15 +62,6 @@ void kernel_fpu_end(void)
 }
 #endif
 
-const void *memchr_inv(const void *memory, int value, size_t size)
-{
-	for (const u8 *byte = memory; size--; byte++) {
-		if (*byte != (u8)value)
-			return byte;
-	}
-	return nullptr;
-}
-
 int kstrtou32(const char *text, unsigned int base, u32 *value)
 {
 	char *end;

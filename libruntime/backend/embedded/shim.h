@@ -186,7 +186,17 @@ int copy_struct_from_user(void *to, size_t known_size, const void *from, size_t 
 
 /* Strings */
 
-const void *memchr_inv(const void *memory, int value, size_t size);
+static inline const void *memchr_inv(const void *memory, int value, size_t size)
+{
+	const u8 *byte = memory;
+
+	if (!size || (*byte == (u8)value && !memcmp(byte, byte + 1, size - 1)))
+		return nullptr;
+	while (*byte == (u8)value)
+		byte++;
+	return byte;
+}
+
 int kstrtou32(const char *text, unsigned int base, u32 *value);
 
 static inline void strscpy(char *to, const char *from, size_t size)

@@ -2,6 +2,11 @@
 /* Device code: runs one chain over tensors of any rank. */
 #include "elementwise.h"
 
+void aclnn_elementwise_tile(const struct vdavinci_vector *vector)
+{
+	vd_map(vector);
+}
+
 void aclnn_elementwise(struct elementwise_args *args)
 {
 	struct vdavinci_vector *vector = &args->vector;
