@@ -151,6 +151,10 @@ aclError fail_to_allocate(const struct device *device, size_t size, bool on_host
 	uint64_t total = device->info.memory_size;
 	struct vdavinci_device_usage usage;
 
+	if (err == -ENODEV)
+		return FAIL(ACL_ERROR_RT_CONTEXT_NULL,
+			    "Reset a device only when no thread uses it.",
+			    "device %u was reset during this call", device->id);
 	if (err == -ENOSPC)
 		return FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION,
 			    "Free some, or make fewer and larger ones.",

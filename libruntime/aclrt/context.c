@@ -24,6 +24,7 @@ static void destroy(struct context *context)
 
 	if (!retired)
 		return;
+	context->destroyed = true;
 	streams_discard(context->device, context);
 	FOR_EACH_STREAM_OF(stream, context)
 	stream_destroy(stream);

@@ -10,6 +10,7 @@ struct context {
 	struct object object;
 	struct device *device;
 	bool is_default;
+	atomic_bool destroyed;
 	uint32_t group; /* of its streams, on the device */
 	aclrtStream default_stream;
 	atomic_uchar options[SYS_PARAM_COUNT]; /* see options.c */

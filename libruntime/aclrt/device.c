@@ -144,12 +144,13 @@ void device_remove_context(struct device *device)
 {
 	if (--device->contexts)
 		return;
+	/* First, so that a call that races with this can add nothing more. */
+	regions_detach(device);
 	graphs_release(device);
 	events_release(device);
 	markers_release(device);
 	pool_release(device);
 	blocks_release(device);
-	regions_detach(device);
 	LOG(ACL_INFO, "device %u is reset", device->id);
 }
 

@@ -6,6 +6,7 @@
  */
 #include "pool.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "capture.h"
@@ -108,8 +109,10 @@ static aclError grow(struct device *device, size_t size, void **pointer)
 	void *memory;
 
 	TRY(region_allocate(device, MEMORY_POOLED, size, 0, &memory));
-	block = malloc(sizeof(*block));
 	GUARD(&pools_lock);
+	if (!region_exists_in((uintptr_t)memory, size))
+		return fail_to_allocate(device, size, false, -ENODEV);
+	block = malloc(sizeof(*block));
 	if (!block || range_map_insert(&pool_blocks, (uintptr_t)memory, (uintptr_t)memory, block)) {
 		free(block);
 		region_destroy(memory, KIND(MEMORY_POOLED), nullptr);

@@ -7,6 +7,8 @@
 
 #include "capture.h"
 #include "failure.h"
+#include "log.h"
+#include "marker.h"
 
 aclError stream_check(int err)
 {
@@ -20,13 +22,23 @@ static int submit(struct stream *stream, const struct vdavinci_task *task, const
 		  size_t extra_size)
 {
 	static thread_local int thread;
+	bool told = false;
+	int err;
 
 	if (stream->stopped)
 		return -ECANCELED;
 	if (!thread)
 		thread = gettid();
 	atomic_store_explicit(&stream->last_thread, thread, memory_order_relaxed);
-	return ring_submit(&stream->ring, task, extra, extra_size);
+	while ((err = ring_submit(&stream->ring, task, extra, extra_size)) == -ETIME) {
+		if (told || !marker_stalls(stream))
+			continue;
+		LOG(ACL_ERROR,
+		    "stream %u is full, and waits for an event, a value or a callback. If this thread is to provide that, it hangs: create the stream with ACL_STREAM_HUGE",
+		    stream->ring.id);
+		told = true;
+	}
+	return err;
 }
 
 aclError stream_submit(struct stream *stream, const struct vdavinci_task *task, const void *extra,

@@ -5,6 +5,8 @@
 
 #include "libruntime/common/util.h"
 
+#define PATIENCE_NS (2 * NSEC_PER_SEC)
+
 static const struct vdavinci_status *status_of(const struct ring *ring)
 {
 	return ring->status.memory;
@@ -86,7 +88,8 @@ static int make_room(struct ring *ring, uint64_t end)
 	/* Each wait makes room for many tasks. */
 	err = end - ring_completed(ring) <= ring->size ?
 		      0 :
-		      ring_wait(ring, end - ring->size + ring->size / 4, VDAVINCI_NO_DEADLINE);
+		      ring_wait(ring, end - ring->size + ring->size / 4,
+				monotonic_ns() + PATIENCE_NS);
 	ring->known_completed = ring_completed(ring);
 	return err;
 }

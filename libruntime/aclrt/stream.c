@@ -66,11 +66,19 @@ aclError stream_create(struct context *context, uint32_t priority, uint32_t flag
 
 	TRY(device_take_stream(context->device));
 	result = start(stream, priority, flags);
-	if (result)
+	if (result) {
 		device_return_streams(context->device, 1);
-	else
-		*handle = stream->object.handle;
-	return result;
+		return result;
+	}
+	/* Either this sees the context's end, or that sees the stream. */
+	if (context->destroyed) {
+		stream_destroy(stream);
+		return FAIL(ACL_ERROR_RT_CONTEXT_NULL,
+			    "Reset a device only when no thread uses it.",
+			    "the context was destroyed during this call");
+	}
+	*handle = stream->object.handle;
+	return ACL_SUCCESS;
 }
 
 /* So that those who wait for it are told. */
