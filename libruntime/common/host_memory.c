@@ -55,6 +55,7 @@ bool host_memory_probe(const void *memory, size_t size, bool write)
 	if (in_live_stack(start, size) || contains(probed[write], start, size))
 		return true;
 	pages = (struct span){ ALIGN_DOWN(start, page), ALIGN(start + size, page) };
+	errno = ENOMEM;
 	if (!contains(pages, start, size) ||
 	    madvise((void *)pages.start, pages.end - pages.start,
 		    write ? MADV_POPULATE_WRITE : MADV_POPULATE_READ))
@@ -77,9 +78,12 @@ bool host_memory_copy(void *to, const void *from, size_t size, unsigned int doub
 		return true;
 	if (!to || !from)
 		return false;
-	/* A probe is several times faster than the kernel's copy, but fails on some good memory. */
 	if ((doubts & DOUBT_TO && !host_memory_probe(to, size, true)) ||
 	    (doubts & DOUBT_FROM && !host_memory_probe(from, size, false))) {
+		/* A probe is several times faster than the kernel's copy, but refuses some good
+		 * memory. */
+		if (errno != EINVAL)
+			return false;
 		/* The local side is the one that the kernel accesses as copy_*_user() does. */
 		done = doubts & DOUBT_TO ? process_vm_readv(getpid(), &target, 1, &source, 1, 0) :
 					   process_vm_writev(getpid(), &source, 1, &target, 1, 0);
@@ -95,8 +99,12 @@ bool host_memory_fill(void *to, int value, size_t size)
 {
 	char pattern[4096];
 
-	if (size && host_memory_probe(to, size, true))
+	if (!size)
+		return true;
+	if (host_memory_probe(to, size, true))
 		return memset(to, value, size);
+	if (errno != EINVAL)
+		return false;
 	memset(pattern, value, min(size, sizeof(pattern)));
 	for (size_t done = 0; done < size; done += sizeof(pattern)) {
 		if (!host_memory_copy((void *)((uintptr_t)to + done), pattern,

@@ -10,7 +10,7 @@ enum doubt { DOUBT_TO = 1, DOUBT_FROM = 2 };
 /* Like memmove(). False, and no crash, if a range that @doubts names is not there. */
 bool host_memory_copy(void *to, const void *from, size_t size, unsigned int doubts);
 bool host_memory_fill(void *to, int value, size_t size);
-/* Faults the pages in. False if that is not known to have worked. */
+/* Faults the pages in. After a failure, errno is EINVAL if the memory may still be usable. */
 bool host_memory_probe(const void *memory, size_t size, bool write);
 /* Pages that a thread has probed are trusted until it calls this. */
 void host_memory_forget(void);

@@ -6,8 +6,14 @@
 
 #include "libruntime/common/host_memory.h"
 
-static struct vd_config config;
-static struct vd_device devices[VDAVINCI_MAX_DEVICES];
+/* A client may outlast its settings, so each set that has been seen is kept. */
+struct board {
+	struct board *earlier;
+	struct vd_config config;
+	struct vd_device devices[VDAVINCI_MAX_DEVICES];
+};
+
+static struct board *board;
 
 /* Written to change the list or to freeze it, and read during a transfer. */
 static pthread_rwlock_t connections_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
@@ -16,6 +22,23 @@ static LIST_HEAD(, embedded_connection) connections;
 static struct embedded_connection *from_base(struct connection *connection)
 {
 	return container_of(connection, struct embedded_connection, base);
+}
+
+static bool choose_board(const struct vd_config *config)
+{
+	struct board *fresh;
+
+	if (board && board->config.memory_size == config->memory_size &&
+	    board->config.chip == config->chip && board->config.simd == config->simd)
+		return true;
+	fresh = malloc(sizeof(*fresh));
+	if (!fresh)
+		return false;
+	*fresh = (struct board){ board, *config };
+	for (u32 i = 0; i < VDAVINCI_MAX_DEVICES; i++)
+		vd_device_init(&fresh->devices[i], &fresh->config, i);
+	board = fresh;
+	return true;
 }
 
 static int embedded_probe(uint32_t *count, struct backend_problem *problem)
@@ -38,13 +61,10 @@ static int embedded_probe(uint32_t *count, struct backend_problem *problem)
 					refusal.expected);
 	}
 
-	config = parsed;
-	for (u32 i = 0; i < config.devices; i++) {
-		if (!devices[i].config)
-			vd_device_init(&devices[i], &config, i);
-	}
-	*count = config.devices;
-	return 0;
+	*count = parsed.devices;
+	return choose_board(&parsed) ? 0 :
+				       backend_complain(problem, -ENOMEM, "Free some host memory.",
+							"no memory for the devices");
 }
 
 static int embedded_open(uint32_t device, struct connection **connection,
@@ -60,7 +80,7 @@ static int embedded_open(uint32_t device, struct connection **connection,
 	opened->base.backend = &embedded_backend;
 	mutex_init(&opened->lock);
 	idr_init(&opened->handles);
-	vd_client_init(&opened->client, &devices[device], &opened->stats.record->stats);
+	vd_client_init(&opened->client, &board->devices[device], &opened->stats.record->stats);
 
 	pthread_rwlock_wrlock(&connections_lock);
 	LIST_INSERT_HEAD(&connections, opened, link);
