@@ -67,7 +67,7 @@ static struct vd_run *gather(struct vd_space *space, u64 start, u64 end, u32 cou
 bool vd_run_create(struct vd_space *space, struct vd_binding *part)
 {
 	struct vd_client *client = part->client;
-	u64 start = part->window.start, end = start, replaced = 0;
+	u64 start = part->window.start, end, replaced = 0;
 	u32 known = part->run ? part->run->count : 1, count = 0;
 	struct vd_run *run;
 

@@ -142,6 +142,16 @@ static void remove_listing(struct listing *listing)
 	free(listing);
 }
 
+/* NULL stands for every owner. */
+static void withdraw_all(const void *owner)
+{
+	for (struct listing *listing = LIST_FIRST(&listings), *next; listing; listing = next) {
+		next = LIST_NEXT(listing, link);
+		if (!owner || listing->owner == owner)
+			remove_listing(listing);
+	}
+}
+
 static void lock_broker(void)
 {
 	pthread_mutex_lock(&broker_lock);
@@ -155,8 +165,7 @@ static void unlock_broker(void)
 /* A child that kept these would keep the memory, and answer nobody, after the parent's death. */
 static void disown(void)
 {
-	while (!LIST_EMPTY(&listings))
-		remove_listing(LIST_FIRST(&listings));
+	withdraw_all(nullptr);
 	if (listener >= 0)
 		close(listener);
 	listener = -1;
@@ -252,11 +261,7 @@ bool broker_withdraw(uint64_t ticket)
 void broker_withdraw_all(const void *owner)
 {
 	GUARD(&broker_lock);
-	for (struct listing *listing = LIST_FIRST(&listings), *next; listing; listing = next) {
-		next = LIST_NEXT(listing, link);
-		if (listing->owner == owner)
-			remove_listing(listing);
-	}
+	withdraw_all(owner);
 }
 
 void broker_stop(void)

@@ -65,7 +65,11 @@ aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t cou
 }
 
 /* The condition is whether the host memory is pinned, which the plain call goes by too. */
-[[gnu::alias("aclrtMemcpyAsync")]] typeof(aclrtMemcpyAsync) aclrtMemcpyAsyncWithCondition;
+aclError aclrtMemcpyAsyncWithCondition(void *dst, size_t destMax, const void *src, size_t count,
+				       aclrtMemcpyKind kind, aclrtStream stream)
+{
+	return aclrtMemcpyAsync(dst, destMax, src, count, kind, stream);
+}
 
 aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
 		       size_t height, aclrtMemcpyKind kind)

@@ -85,8 +85,6 @@ static void *hand_out(struct pool *pool, struct pool_block *block)
 
 static void *reuse(struct pool *pool, size_t *size, const struct stream *stream)
 {
-	/* Declared first, so that it is put after the unlock. */
-	HELD struct stream *freer = nullptr;
 	struct pool_block *block;
 	struct block_list *list;
 
@@ -96,7 +94,7 @@ static void *reuse(struct pool *pool, size_t *size, const struct stream *stream)
 	if (!block)
 		return nullptr;
 	TAILQ_REMOVE(list, block, link);
-	freer = block->stream;
+	object_put(block->stream);
 	block->stream = nullptr;
 	pool->stats.reuses++;
 	return hand_out(pool, block);

@@ -38,7 +38,7 @@ static bool has_own_address(const struct region *region)
 
 static void unbind(struct region *region, uint32_t id)
 {
-	if (region->bound_on >> id & 1)
+	if (attached[id] && region->bound_on >> id & 1)
 		REQUEST(attached[id]->connection, UNBIND,
 			&(struct vdavinci_unbind){ region->extent.address });
 	region->bound_on &= ~(1U << id);

@@ -66,7 +66,7 @@ aclError aclrtIpcMemGetExportKey(void *devPtr, size_t size, char *key, size_t le
 {
 	struct region region = {};
 	size_t offset, room;
-	uint64_t ticket;
+	uint64_t ticket = 0;
 
 	ENTER();
 	REQUIRE(key);

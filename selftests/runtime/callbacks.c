@@ -119,7 +119,7 @@ TEST_F(device, a_callback_that_waits_for_its_own_stream_is_told)
 	EXPECT_EQ(ACL_ERROR_RT_STREAM_CONTEXT, own_wait);
 }
 
-static struct {
+static struct exception {
 	int calls;
 	const aclrtExceptionInfo *info;
 	uint32_t task, stream, thread, device, code;
@@ -127,13 +127,13 @@ static struct {
 
 static void note_exception(aclrtExceptionInfo *info)
 {
-	seen = (typeof(seen)){ seen.calls + 1,
-			       info,
-			       aclrtGetTaskIdFromExceptionInfo(info),
-			       aclrtGetStreamIdFromExceptionInfo(info),
-			       aclrtGetThreadIdFromExceptionInfo(info),
-			       aclrtGetDeviceIdFromExceptionInfo(info),
-			       aclrtGetErrorCodeFromExceptionInfo(info) };
+	seen = (struct exception){ seen.calls + 1,
+				   info,
+				   aclrtGetTaskIdFromExceptionInfo(info),
+				   aclrtGetStreamIdFromExceptionInfo(info),
+				   aclrtGetThreadIdFromExceptionInfo(info),
+				   aclrtGetDeviceIdFromExceptionInfo(info),
+				   aclrtGetErrorCodeFromExceptionInfo(info) };
 }
 
 TEST_F(device, the_exception_callback)

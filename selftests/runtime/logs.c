@@ -69,7 +69,7 @@ TEST_F(bare, levels)
 {
 	static const char *const lines[] = { "[DEBUG] APP(", "[INFO] APP(", "[WARNING] APP(",
 					     "[ERROR] APP(" };
-	char setting[] = "ASCEND_GLOBAL_LOG_LEVEL=0";
+	static char setting[] = "ASCEND_GLOBAL_LOG_LEVEL=0";
 
 	for (int level = 0; level <= 4; level++) {
 		const struct printed *printed;
@@ -92,7 +92,7 @@ TEST_F(bare, levels)
 
 TEST_F(bare, files)
 {
-	char setting[PATH_MAX];
+	static char setting[PATH_MAX];
 	const char *output;
 
 	snprintf(setting, sizeof(setting), "ASCEND_PROCESS_LOG_PATH=%s/new/my logs",

@@ -39,18 +39,18 @@ static int map_file(struct embedded_buffer *buffer, int fd)
 static int move_into_file(struct embedded_buffer *buffer)
 {
 	int fd = memfd_create("vdavinci", MFD_CLOEXEC | MFD_ALLOW_SEALING), err = 0;
-	size_t size = buffer->base.size;
+	size_t size = buffer->base.size, done = 0;
 
 	if (fd < 0)
 		return -errno;
-	for (size_t done = 0; !err && done < size;) {
+	do {
 		ssize_t written = write(fd, buffer->base.memory + done, size - done);
 
 		if (written > 0)
 			done += written;
 		else
 			err = -ENOMEM;
-	}
+	} while (!err && done < size);
 	if (!err)
 		err = fcntl(fd, F_ADD_SEALS, SEALS) ? -errno : map_file(buffer, fd);
 	if (err)
@@ -96,7 +96,8 @@ int embedded_import(struct connection *connection, int fd, uint32_t *handle)
 
 	if (fstat(fd, &status))
 		return -errno;
-	if (fcntl(fd, F_GET_SEALS) != SEALS || !status.st_size || status.st_size % getpagesize())
+	if (fcntl(fd, F_GET_SEALS) != SEALS || status.st_size <= 0 ||
+	    status.st_size % getpagesize())
 		return -EINVAL;
 	buffer = embedded_buffer_create(status.st_size, VDAVINCI_BUFFER_BLOCK);
 	if (!buffer)
