@@ -81,7 +81,7 @@ void vd_host_thread_join(struct vd_thread *thread);
 enum vd_cpu_feature {
 	VD_CPU_AVX2 = 1 << 0, /* with FMA and F16C */
 	VD_CPU_AVX512 = 1 << 1, /* F, BW, DQ and VL */
-	VD_CPU_FAST_BF16 = 1 << 2, /* a vdpbf16ps that beats two FMAs */
+	VD_CPU_FAST_BF16 = 1 << 2, /* a vdpbf16ps that beats two FMAs, and VNNI */
 };
 
 u32 vd_host_cpu_features(void);

@@ -32,8 +32,8 @@ PIN(stream_configure, 8, flags, 4);
 PIN(stream_discard, 16, position, 8);
 PIN(stream_doorbell, 8, pad, 4);
 PIN(stream_wait, 24, deadline_ns, 16);
-PIN(fault, 72, address, 48);
-PIN(stream_fault, 80, fault, 8);
+PIN(fault, 80, address, 48);
+PIN(stream_fault, 88, fault, 8);
 PIN(stream_log, 24, dropped, 16);
 
 PIN(ring, 64, tail, 0);
@@ -50,3 +50,4 @@ PIN(step, 8, immediate, 4);
 PIN(chain, 264, input, 104);
 PIN(vector, 400, chain, 136);
 PIN(cube, 448, epilogue, 184);
+PIN(scaled, 176, b, 96);

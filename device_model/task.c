@@ -10,6 +10,7 @@ static enum vd_task_outcome fail(struct vd_stream *stream, struct vdavinci_fault
 	if (fault.kind != VDAVINCI_FAULT_RING && stream->task.header.type == VDAVINCI_TASK_LAUNCH) {
 		fault.program = stream->task.launch.program;
 		fault.entry = stream->task.launch.entry;
+		fault.label = stream->task.launch.label;
 	}
 	WRITE_ONCE(stream->abandoned, true);
 	vd_report_fault(stream, &fault);

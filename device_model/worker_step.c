@@ -69,6 +69,7 @@ static void fail_block(struct vd_worker *worker)
 
 	fault.program = stream->task.launch.program;
 	fault.entry = stream->task.launch.entry;
+	fault.label = stream->task.launch.label;
 	fault.block = worker->block;
 	if (vd_scheduler_abandon(&worker->client->scheduler, stream))
 		vd_report_fault(stream, &fault);

@@ -17,16 +17,17 @@
 static dev_t first_devt;
 static struct class *node_class;
 
-static const struct drm_driver vdavinci_driver = { .driver_features = DRIVER_GEM |
-								      COMPAT_DRIVER_NODE,
-						   .fops = &vdavinci_file_operations,
-						   .open = vdavinci_file_open,
-						   .postclose = vdavinci_file_close,
-						   .gem_prime_import = vdavinci_prime_import,
-						   .name = VDAVINCI_DRIVER_NAME,
-						   .desc = "Virtual Ascend-style NPU",
-						   .major = 1,
-						   COMPAT_DRIVER_FIELDS };
+static const struct drm_driver vdavinci_driver = {
+	.driver_features = DRIVER_GEM | COMPAT_DRIVER_NODE,
+	.fops = &vdavinci_file_operations,
+	.open = vdavinci_file_open,
+	.postclose = vdavinci_file_close,
+	.gem_prime_import = vdavinci_prime_import,
+	.name = VDAVINCI_DRIVER_NAME,
+	.desc = "Virtual Ascend-style NPU",
+	.major = 1,
+	COMPAT_DRIVER_FIELDS
+};
 
 static char *node_mode(COMPAT_DEVNODE_CONST struct device *device, umode_t *mode)
 {

@@ -22,7 +22,7 @@ $(OBJ)/device_model/core/scalar.o: FLAGS += -fno-crossjumping -fno-gcse
 $(OBJ)/device_model/simd/%.o: FLAGS += $(if $(SANITIZE),-Og -g1)
 $(OBJ)/device_model/simd/avx2.%: FLAGS += $(AVX2)
 $(OBJ)/device_model/simd/avx512.%: FLAGS += $(AVX512)
-$(OBJ)/device_model/simd/avx512_bf16.%: FLAGS += $(AVX512) -mavx512bf16
+$(OBJ)/device_model/simd/avx512_bf16.%: FLAGS += $(AVX512) -mavx512bf16 -mavx512vnni
 
 # For the libraries' own use, and for programs that speak the uapi.
 BACKEND_ARCHIVE := $(OBJ)/libbackend.a
@@ -33,15 +33,18 @@ $(BACKEND_ARCHIVE): $(call objects,$(BACKENDS))
 $(OBJ)/libruntime/aclrt/version.%: FLAGS += -DTOOLKIT_VERSION='"$(TOOLKIT_VERSION)"'
 
 LIB := $(TOOLKIT)/lib64
-LIBRARIES := $(LIB)/libascendcl.so $(LIB)/libnnopbase.so $(LIB)/libopapi.so
+LIBRARIES := $(LIB)/libascendcl.so $(LIB)/libnnopbase.so $(LIB)/libopapi.so $(LIB)/libacl_op_compiler.so
 ASCENDCL := $(wildcard libruntime/aclrt/*.c) libruntime/common/builtin.c libruntime/common/handle.c
 NNOPBASE := $(wildcard libruntime/aclnn/*.c) libruntime/common/handle.c
-OPAPI := $(wildcard libruntime/operators/*.c) libruntime/common/builtin.c
+OPAPI := $(wildcard libruntime/operators/*.c libruntime/operators/aclnn/*.c) libruntime/common/builtin.c
 
 $(LIB)/libascendcl.so: $(call objects,$(ASCENDCL)) $(BACKEND_ARCHIVE)
 $(LIB)/libascendcl.so: private LIBS := $(BACKEND_LIBS) -ldw -lelf -ljansson
 $(LIB)/libnnopbase.so: $(call objects,$(NNOPBASE)) $(LIB)/libascendcl.so
 $(LIB)/libopapi.so: $(call objects,$(OPAPI)) $(LIB)/libnnopbase.so $(LIB)/libascendcl.so
+$(LIB)/libopapi.so: private LIBS := -lm
+# Builds link it and call nothing in it: no operator here is compiled at run time.
+$(LIB)/libacl_op_compiler.so: $(LIB)/libascendcl.so
 
 # nodelete: workers may still be running the library's code when it is closed.
 $(LIBRARIES): libruntime/exports.map
@@ -72,6 +75,20 @@ $(eval $(call stage,tools/npu-cc/npu-cc,$(NPU_CC)))
 DEVICE_COMPILER := $(STAGED)
 $(call stage_tree,libruntime/include,$(TOOLKIT)/include)
 $(eval $(call stage,libruntime/set_env.sh,$(ASCEND)/ascend-toolkit/set_env.sh))
+
+# The operators' headers are made from their definitions.
+OPERATOR_SOURCES := $(wildcard libruntime/operators/aclnn/*.c)
+OPERATOR_HEADERS := $(TOOLKIT)/include/aclnnop/aclnn_add.h
+STAGED += $(OPERATOR_HEADERS)
+INCLUDES += -isystem $(TOOLKIT)/include -idirafter libruntime/device/include -idirafter uapi
+$(OPERATOR_HEADERS): libruntime/operators/make-headers $(OPERATOR_SOURCES) $(wildcard libruntime/operators/*.h) \
+		     | $(OBJ)/libruntime/operators/kernels/attention.elf
+	$(call step,HEADERS)
+	$(Q)$(CC) $(LANGUAGE) $(INCLUDES) -fno-dollars-in-identifiers -DLIST_OPERATORS -E -P \
+		$(OPERATOR_SOURCES) >$(OBJ)/operators.i && $< $(@D) <$(OBJ)/operators.i
+OPERATOR_USERS := $(basename $(wildcard examples/*.c selftests/*/*.c tools/bench/*.c) $(OPERATOR_SOURCES))
+$(OPERATOR_USERS:%=$(OBJ)/%.o) $(OPERATOR_USERS:%=$(OBJ)/%.tidy): | $(STAGED)
+$(OBJ)/libruntime/operators/aclnn/%.o: private FLAGS += -Wno-missing-prototypes
 
 DEVICE_WARNINGS := -Wall -Wextra -Wno-missing-field-initializers $(filter -Werror,$(CFLAGS))
 DEVICE_LIBRARY := $(wildcard libruntime/device/*.c)

@@ -401,6 +401,7 @@ enum vdavinci_fault_kind {
  * @address: the lowest byte of the access, or the target of a jump
  * @size: from the lowest byte of the access to its highest
  * @value: depends on the kind
+ * @label: of the launch
  */
 struct vdavinci_fault {
 	__u32 kind;
@@ -415,6 +416,7 @@ struct vdavinci_fault {
 	__u64 address;
 	__u64 size;
 	__u64 value;
+	__u64 label;
 };
 
 /**

@@ -21,7 +21,7 @@ typedef int64_t __s64;
 #endif
 
 /* A device runs code built for its own version and for every earlier one. */
-#define VDAVINCI_ISA_VERSION 1
+#define VDAVINCI_ISA_VERSION 2
 
 /**
  * DOC: Scalar unit
@@ -32,7 +32,8 @@ typedef int64_t __s64;
  *
  * A block starts with every register zero, except:
  *
- *   a0  the address of the block's own, writable copy of the launch's arguments
+ *   a0  the address of the block's own, writable copy of the launch's arguments: STATIC_BASE,
+ *       less their size rounded up to 64
  *   sp  just below that copy
  *   tp  the block's index
  *   gp  the launch's block count
@@ -94,6 +95,7 @@ enum vdavinci_unit {
 #define VDAVINCI_VECTOR_MAP 0 /* struct vdavinci_vector */
 #define VDAVINCI_CUBE_MATMUL 0 /* struct vdavinci_cube */
 #define VDAVINCI_CUBE_MATVEC 1 /* struct vdavinci_cube */
+#define VDAVINCI_CUBE_SCALED_MATVEC 2 /* struct vdavinci_scaled */
 
 /* An instruction cannot be interrupted, so its work is capped. */
 #define VDAVINCI_MAX_LOG_RECORD 1024 /* bytes */
@@ -108,8 +110,7 @@ enum vdavinci_unit {
 
 /*
  * Units convert through binary32. Conversion to a float rounds to nearest, ties to even.
- * Conversion to an integer truncates and saturates, and NaN gives 0. I64 is never converted: it
- * can be moved, and used as an index.
+ * Conversion to an integer truncates and saturates, and NaN gives 0.
  */
 enum vdavinci_type {
 	VDAVINCI_TYPE_NONE = 0,
@@ -120,6 +121,10 @@ enum vdavinci_type {
 	VDAVINCI_TYPE_U8 = 5,
 	VDAVINCI_TYPE_I32 = 6,
 	VDAVINCI_TYPE_I64 = 7,
+	VDAVINCI_TYPE_I16 = 8,
+	VDAVINCI_TYPE_BOOL = 9, /* a byte, read and written as 0 or 1 */
+	VDAVINCI_TYPE_I4_LOW = 10, /* the low half of a byte, signed; only read */
+	VDAVINCI_TYPE_I4_HIGH = 11,
 };
 
 /* Bytes in one element; 0 for a type that has none. */
@@ -128,9 +133,13 @@ static inline __u32 vdavinci_type_size(__u32 type)
 	switch (type) {
 	case VDAVINCI_TYPE_I8:
 	case VDAVINCI_TYPE_U8:
+	case VDAVINCI_TYPE_BOOL:
+	case VDAVINCI_TYPE_I4_LOW:
+	case VDAVINCI_TYPE_I4_HIGH:
 		return 1;
 	case VDAVINCI_TYPE_F16:
 	case VDAVINCI_TYPE_BF16:
+	case VDAVINCI_TYPE_I16:
 		return 2;
 	case VDAVINCI_TYPE_F32:
 	case VDAVINCI_TYPE_I32:
@@ -219,6 +228,14 @@ enum vdavinci_step_op {
 	VDAVINCI_STEP_SQRT = 4,
 	VDAVINCI_STEP_ROUND = 5, /* to an integer, ties to even */
 	VDAVINCI_STEP_EXP = 6, /* within 2 ulp */
+	VDAVINCI_STEP_FLOOR = 7,
+	VDAVINCI_STEP_LOG = 8, /* this and the next three within 4 ulp */
+	VDAVINCI_STEP_LOG1P = 9,
+	VDAVINCI_STEP_EXPM1 = 10,
+	VDAVINCI_STEP_TANH = 11,
+	VDAVINCI_STEP_SIN = 12, /* this and the next within 2^-22, while |v| < 2^28 */
+	VDAVINCI_STEP_COS = 13,
+	VDAVINCI_STEP_ERF = 14, /* within 2^-21 of the result's size */
 
 	VDAVINCI_STEP_LOAD = 64, /* x */
 	VDAVINCI_STEP_ADD = 65, /* v + x */
@@ -229,6 +246,12 @@ enum vdavinci_step_op {
 	VDAVINCI_STEP_MAX = 70, /* likewise */
 	VDAVINCI_STEP_LESS = 71, /* v < x ? 1 : 0 */
 	VDAVINCI_STEP_EQUAL = 72, /* v == x ? 1 : 0 */
+	VDAVINCI_STEP_GREATER = 73,
+	VDAVINCI_STEP_AT_MOST = 74,
+	VDAVINCI_STEP_AT_LEAST = 75,
+	VDAVINCI_STEP_POW = 76, /* as powf(v, x), within 4 ulp */
+	/* v * 2^x for an integer x, by adding to the exponent. Denormals, in or out, are zero. */
+	VDAVINCI_STEP_SCALE2 = 77,
 
 	VDAVINCI_STEP_ADD_PRODUCT = 128, /* v + x * y, rounded once */
 	VDAVINCI_STEP_MUL_ADD = 129, /* v * x + y, rounded once */
@@ -264,13 +287,24 @@ struct vdavinci_step {
 	float immediate;
 };
 
+/*
+ * I64 lanes are for a MAP whose operands are all integers or BOOL. Arithmetic wraps, and so does
+ * the store to a narrower type. DIV truncates, and gives 0 for a zero divisor. Rounding does
+ * nothing. An immediate is truncated. SCALE2 is invalid, as are RECIPROCAL to ERF but for ROUND and
+ * FLOOR.
+ */
+enum vdavinci_lane_type {
+	VDAVINCI_LANES_F32 = 0,
+	VDAVINCI_LANES_I64 = 1,
+};
+
 #define VDAVINCI_MAX_INPUTS 4
 #define VDAVINCI_MAX_STEPS 12
 
 /**
  * struct vdavinci_chain - element-wise operations on a value that stays in registers
  * @length: steps in use; the rest are ignored
- * @lane_type: 0, for binary32 arithmetic. No other is defined.
+ * @lane_type: enum vdavinci_lane_type
  * @step: run in order
  * @input: of the instruction's output shape; a zero stride broadcasts
  */
@@ -302,7 +336,7 @@ enum vdavinci_reduction {
  * @chain: the operations
  *
  * If the row stride of @dst is zero, rows are processed in ascending order. With @src the same
- * view, that reduces each column.
+ * view, that reduces each column. Without steps or a reduction, one type to itself keeps every bit.
  */
 struct vdavinci_vector {
 	__u32 shape[VDAVINCI_AXES];
@@ -317,6 +351,36 @@ struct vdavinci_vector {
 #define VDAVINCI_CUBE_ROUND_F16 (1U << 0)
 /* The elements of b are unchanged since this block's last MATMUL, which may spare a packing. */
 #define VDAVINCI_CUBE_SAME_B (1U << 1)
+/* For I8: shift and add where vdavinci_split_weight() allows. The result is the same. */
+#define VDAVINCI_CUBE_SHIFTS (1U << 2)
+/* Also for the weights 2^n + 2^(n - s), or 2^n - 2^(n - s); s is 1 to 7. */
+#define VDAVINCI_CUBE_SHIFT_SUM(s) (1U << (16 + (s)))
+#define VDAVINCI_CUBE_SHIFT_DIFFERENCE(s) (1U << (24 + (s)))
+#define VDAVINCI_CUBE_SHIFT_PATTERNS 0xfefe0000U
+
+/*
+ * Whether an I8 weight is 0, +-2^n, +-(2^n +- 1) or of a pattern in @flags. If so it is the sum of
+ * the two results, each of which is zero or a power of two with a sign.
+ */
+static inline int vdavinci_split_weight(int weight, __u32 flags, int *first, int *second)
+{
+	int sign = weight < 0 ? -1 : 1, size = weight * sign, low = size & -size;
+
+	*first = weight;
+	*second = 0;
+	for (int side = 1; size != low && side >= -1; side -= 2) {
+		int high = size - side * low, shift = __builtin_ctz(high) - __builtin_ctz(low);
+
+		if (high & (high - 1) ||
+		    (low > 1 && !(flags & (side > 0 ? VDAVINCI_CUBE_SHIFT_SUM(shift) :
+						      VDAVINCI_CUBE_SHIFT_DIFFERENCE(shift)))))
+			continue;
+		*first = sign * high;
+		*second = sign * side * low;
+		return 1;
+	}
+	return size == low;
+}
 
 /**
  * struct vdavinci_cube - out = epilogue(init + a * b), for each plane
@@ -360,6 +424,34 @@ struct vdavinci_cube {
 	struct vdavinci_operand a;
 	struct vdavinci_operand b;
 	struct vdavinci_chain epilogue;
+};
+
+#define VDAVINCI_SCALE_GROUP 32
+
+/**
+ * struct vdavinci_scaled - out = a * b for a few rows, where b is integers with a scale for each
+ * group
+ * @m: rows of @a and @out, within MATVEC's limits, as are @n and @k
+ * @n: columns of @out, and rows of @b and @scale
+ * @k: columns of @a; a multiple of VDAVINCI_SCALE_GROUP
+ * @pad: must be zero
+ * @out: the output, of one plane like the others
+ * @a: F32, F16 or BF16
+ * @b: [n][k] of I8; or [n][k / 2] of I4_LOW, which stands for both halves. Its rows are contiguous.
+ * @scale: [n][k / VDAVINCI_SCALE_GROUP], of a float type
+ *
+ * Each group gives 16 sums of two products: of elements i and i + 16 for I8, and 2i and 2i + 1 for
+ * I4. They are scaled and added to 16 partial sums, which are combined in halves.
+ */
+struct vdavinci_scaled {
+	__u32 m;
+	__u32 n;
+	__u32 k;
+	__u32 pad;
+	struct vdavinci_operand out;
+	struct vdavinci_operand a;
+	struct vdavinci_operand b;
+	struct vdavinci_operand scale;
 };
 
 #endif

@@ -96,6 +96,7 @@ struct vdavinci_task {
  *	follow this struct.
  * @timeout_ms: the run time after which a block faults; 0 for VDAVINCI_DEFAULT_TIMEOUT_MS
  * @pad: must be zero
+ * @label: any number, which a fault repeats
  *
  * Copies and fills are launches too, of kernels that use the transfer unit.
  */
@@ -107,7 +108,8 @@ struct vdavinci_launch {
 	__u32 args_size;
 	__u64 args_address;
 	__u32 timeout_ms;
-	__u32 pad[7];
+	__u32 pad[5];
+	__u64 label;
 };
 
 /* SIGNAL: first store CLOCK_MONOTONIC, in nanoseconds, in the 8 bytes that follow the word. */

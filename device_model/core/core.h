@@ -35,6 +35,7 @@ union vd_descriptor {
 	struct vdavinci_indexed indexed;
 	struct vdavinci_vector vector;
 	struct vdavinci_cube cube;
+	struct vdavinci_scaled scaled;
 };
 
 /* What the cube's staging area holds. */
@@ -42,7 +43,9 @@ struct vd_staged_b {
 	struct vd_view source;
 	u32 k;
 	u32 n;
-	bool pairs;
+	u32 mode;
+	u32 flags;
+	bool with_rest; /* for shifts: some weights have no pattern */
 };
 
 struct vd_core {

@@ -9,10 +9,13 @@ static bool check_fields(struct vd_core *core, bool integers_allowed)
 	const struct vdavinci_cube *cube = &core->descriptor.cube;
 	bool integers = integers_allowed && cube->a.type == VDAVINCI_TYPE_I8;
 
-	if (cube->flags & ~(VDAVINCI_CUBE_ROUND_F16 | VDAVINCI_CUBE_SAME_B))
+	if (cube->flags & ~(VDAVINCI_CUBE_ROUND_F16 | VDAVINCI_CUBE_SAME_B |
+			    (integers ? VDAVINCI_CUBE_SHIFTS | VDAVINCI_CUBE_SHIFT_PATTERNS : 0)))
 		return vd_tile_refuse(core, &cube->flags);
 	if (cube->pad)
 		return vd_tile_refuse(core, &cube->pad);
+	if (cube->epilogue.lane_type)
+		return vd_tile_refuse(core, &cube->epilogue.lane_type);
 	if (!integers && !vd_type_is_float(cube->a.type))
 		return vd_tile_refuse(core, &cube->a.type);
 	if (integers ? cube->b.type != VDAVINCI_TYPE_I8 : !vd_type_is_float(cube->b.type))
@@ -40,10 +43,8 @@ static bool resolve(struct vd_core *core, struct vd_product *product)
 
 	return vd_tile_resolve(core, &product->a, &cube->a, a, VD_READ) &&
 	       vd_tile_resolve(core, &product->b, &cube->b, b, VD_READ) &&
-	       vd_tile_resolve(core, &product->init, &cube->init, out,
-			       VD_OPTIONAL | VD_CONVERTED) &&
-	       vd_tile_resolve(core, &product->epilogue.dst, &cube->out, out,
-			       VD_WRITE | VD_CONVERTED) &&
+	       vd_tile_resolve(core, &product->init, &cube->init, out, VD_OPTIONAL) &&
+	       vd_tile_resolve(core, &product->epilogue.dst, &cube->out, out, VD_WRITE) &&
 	       vd_map_resolve(core, &product->epilogue, &cube->epilogue, out);
 }
 
@@ -77,7 +78,9 @@ static bool run(struct vd_core *core,
 		run_plane(core, &part);
 
 		core->work.macs += macs;
-		core->budget -= (s64)(macs / MACS_PER_BUDGET_UNIT);
+		core->budget -=
+			(s64)(macs /
+			      (cube->flags & VDAVINCI_CUBE_SHIFTS ? 8 : MACS_PER_BUDGET_UNIT));
 		vd_tile_charge(core, &part.a, part.m, part.k);
 		vd_tile_charge(core, &part.b, part.k, part.n);
 		vd_tile_charge(core, &part.epilogue.dst, part.m, part.n);
@@ -128,4 +131,42 @@ bool vd_cube_matvec(struct vd_core *core)
 		return vd_tile_refuse(core, &cube->b.stride[VDAVINCI_ROW]);
 	core->staged_b.k = 0;
 	return check_fields(core, false) && run(core, vd_matvec_plane);
+}
+
+bool vd_cube_scaled_matvec(struct vd_core *core)
+{
+	const struct vdavinci_scaled *scaled = &core->descriptor.scaled;
+	u32 m = scaled->n ? scaled->m : 0, n = m ? scaled->n : 0, k = scaled->k;
+	bool nibbles = scaled->b.type == VDAVINCI_TYPE_I4_LOW;
+	struct vd_product product = { .m = m, .n = n, .k = k };
+	struct vd_view scale;
+
+	if (m > VDAVINCI_MAX_MATVEC_M || n > VDAVINCI_MAX_MATVEC_N || k > VDAVINCI_MAX_MATVEC_K ||
+	    (u64)n * k > VDAVINCI_MAX_CUBE_ELEMENTS)
+		return vd_core_raise(core, VDAVINCI_FAULT_TILE_SIZE, 0);
+	if (scaled->pad || k % VDAVINCI_SCALE_GROUP)
+		return vd_tile_refuse(core, scaled->pad ? &scaled->pad : &scaled->k);
+	if (!vd_type_is_float(scaled->a.type))
+		return vd_tile_refuse(core, &scaled->a.type);
+	if (!vd_type_is_float(scaled->scale.type))
+		return vd_tile_refuse(core, &scaled->scale.type);
+	if ((!nibbles && scaled->b.type != VDAVINCI_TYPE_I8) ||
+	    scaled->b.stride[VDAVINCI_COLUMN] != 1)
+		return vd_tile_refuse(core, &scaled->b);
+	if (!vd_tile_resolve(core, &product.a, &scaled->a, (u32[]){ 1, m, k }, VD_READ) ||
+	    !vd_tile_resolve(core, &product.b, &scaled->b, (u32[]){ 1, n, k >> nibbles },
+			     VD_READ) ||
+	    !vd_tile_resolve(core, &scale, &scaled->scale,
+			     (u32[]){ 1, n, k / VDAVINCI_SCALE_GROUP }, VD_READ) ||
+	    !vd_tile_resolve(core, &product.epilogue.dst, &scaled->out, (u32[]){ 1, m, n },
+			     VD_WRITE))
+		return false;
+
+	barrier_nospec();
+	core->staged_b.k = 0;
+	if (m)
+		vd_scaled_matvec_plane(core, &product, &scale);
+	core->work.macs += (u64)m * n * k;
+	core->budget -= (s64)((u64)m * (n + 1) * (k + 64) / 16);
+	return true;
 }

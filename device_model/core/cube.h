@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* What the cube unit's two instructions share. */
+/* What the cube unit's instructions share. */
 #ifndef VD_CUBE_H
 #define VD_CUBE_H
 
@@ -22,5 +22,7 @@ void vd_product_finish(struct vd_core *core, const struct vd_product *product,
 
 void vd_matmul_plane(struct vd_core *core, const struct vd_product *product);
 void vd_matvec_plane(struct vd_core *core, const struct vd_product *product);
+void vd_scaled_matvec_plane(struct vd_core *core, const struct vd_product *product,
+			    const struct vd_view *scale);
 
 #endif

@@ -14,6 +14,8 @@ static const struct tile_instruction {
 	  vd_vector_map },
 	{ VDAVINCI_UNIT_CUBE, VDAVINCI_CUBE_MATMUL, sizeof(struct vdavinci_cube), vd_cube_matmul },
 	{ VDAVINCI_UNIT_CUBE, VDAVINCI_CUBE_MATVEC, sizeof(struct vdavinci_cube), vd_cube_matvec },
+	{ VDAVINCI_UNIT_CUBE, VDAVINCI_CUBE_SCALED_MATVEC, sizeof(struct vdavinci_scaled),
+	  vd_cube_scaled_matvec },
 	{ VDAVINCI_UNIT_TRANSFER, VDAVINCI_TRANSFER_COPY, sizeof(struct vdavinci_copy),
 	  vd_transfer_copy },
 	{ VDAVINCI_UNIT_TRANSFER, VDAVINCI_TRANSFER_GATHER, sizeof(struct vdavinci_indexed),
@@ -88,7 +90,7 @@ bool vd_tile_resolve_present(struct vd_core *core, struct vd_view *view,
 				  .size = vdavinci_type_size(operand->type) };
 	if (operand->flags & ~(write ? VDAVINCI_OPERAND_STREAMING : 0))
 		return vd_tile_refuse(core, &operand->flags);
-	if (!view->size || (use & VD_CONVERTED && operand->type == VDAVINCI_TYPE_I64))
+	if (!view->size || (write && operand->type >= VDAVINCI_TYPE_I4_LOW))
 		return vd_tile_refuse(core, &operand->type);
 	if (vd_shape_is_empty(shape))
 		return true;

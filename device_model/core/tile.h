@@ -7,6 +7,7 @@
 
 /* Elements that a chain converts at a time: small enough for all its operands to stay in L1. */
 #define VD_CHUNK 1024
+#define VD_INTEGER_CHUNK 256
 #define VD_B_FLOATS (128 * 1024)
 /* Rows of A that are staged together when they have to be transposed. */
 #define VD_A_ROWS 48
@@ -24,11 +25,13 @@ struct vd_scratch {
 	float totals[VD_CHUNK / VD_MAX_LANES];
 	float carry[VD_REDUCTION_LANES];
 	struct vd_chain_scratch chain;
+	s64 integers[VDAVINCI_ARG_INPUT3 + 2][VD_INTEGER_CHUNK];
 };
 
 /* A chain and its checked operands. The views of absent ones have type NONE. */
 struct vd_map {
 	const struct vdavinci_chain *chain; /* may be NULL */
+	u32 cost; /* of the chain, in simple steps */
 	u32 reduction;
 	bool streaming; /* @dst has that hint */
 	struct vd_view src;
@@ -42,7 +45,6 @@ enum vd_use {
 	VD_READ = 0,
 	VD_WRITE = 1 << 0,
 	VD_OPTIONAL = 1 << 1,
-	VD_CONVERTED = 1 << 2,
 };
 
 static inline u32 vd_tile_unit(const struct vd_insn *insn)
@@ -86,6 +88,11 @@ void vd_tile_charge(struct vd_core *core, const struct vd_view *view, u64 rows, 
 
 /* Runs a map over one plane. Its views start at the first element. */
 void vd_map_run(struct vd_core *core, const struct vd_map *map, u32 rows, u32 columns);
+/* The same, in I64 lanes. */
+void vd_map_run_integers(struct vd_core *core, const struct vd_map *map, u32 rows, u32 columns);
+/* One plane of a COPY. */
+void vd_copy_plane(struct vd_core *core, struct vd_view dst, struct vd_view src, u32 rows,
+		   u32 columns);
 /* The same map, with views that start at another element. */
 void vd_map_at(struct vd_map *part, const struct vd_map *map, u32 plane, u32 row, u32 column);
 
@@ -96,5 +103,6 @@ bool vd_transfer_scatter(struct vd_core *core);
 bool vd_vector_map(struct vd_core *core);
 bool vd_cube_matmul(struct vd_core *core);
 bool vd_cube_matvec(struct vd_core *core);
+bool vd_cube_scaled_matvec(struct vd_core *core);
 
 #endif

@@ -29,8 +29,8 @@ static void move_row(const struct vd_view *dst, const struct vd_view *src, u32 c
 		move_elements(dst->base, dst_step, src->base, src_step, columns, 8);
 }
 
-static void copy_plane(struct vd_core *core, struct vd_view dst, struct vd_view src, u32 rows,
-		       u32 columns)
+void vd_copy_plane(struct vd_core *core, struct vd_view dst, struct vd_view src, u32 rows,
+		   u32 columns)
 {
 	/* Loads and stores of F32 keep every bit, and they transpose in registers. */
 	if (dst.type == src.type && src.size == sizeof(float) && vd_view_is_transposed(&src)) {
@@ -93,15 +93,10 @@ static void fill_padding(struct vd_core *core, const struct vd_view *dst, const 
 	}
 }
 
-static u32 conversion(const struct vdavinci_operand *dst, const struct vdavinci_operand *src)
-{
-	return src->type && src->type != dst->type ? VD_CONVERTED : 0;
-}
-
 bool vd_transfer_copy(struct vd_core *core)
 {
 	const struct vdavinci_copy *copy = &core->descriptor.copy;
-	u32 converted = conversion(&copy->dst, &copy->src), inner[VDAVINCI_AXES];
+	u32 inner[VDAVINCI_AXES];
 	struct vd_view dst, src;
 
 	if (copy->pad)
@@ -112,8 +107,8 @@ bool vd_transfer_copy(struct vd_core *core)
 		inner[axis] = copy->shape[axis] - copy->before[axis] - copy->after[axis];
 	}
 	if (!vd_tile_within(core, copy->shape, VDAVINCI_MAX_TILE_ELEMENTS) ||
-	    !vd_tile_resolve(core, &dst, &copy->dst, copy->shape, VD_WRITE | converted) ||
-	    !vd_tile_resolve(core, &src, &copy->src, inner, VD_OPTIONAL | converted))
+	    !vd_tile_resolve(core, &dst, &copy->dst, copy->shape, VD_WRITE) ||
+	    !vd_tile_resolve(core, &src, &copy->src, inner, VD_OPTIONAL))
 		return false;
 	if (vd_shape_is_empty(copy->shape))
 		return true;
@@ -124,11 +119,11 @@ bool vd_transfer_copy(struct vd_core *core)
 	if (memcmp(inner, copy->shape, sizeof(inner)) != 0)
 		fill_padding(core, &dst, inner);
 	for (u32 plane = 0; plane < inner[VDAVINCI_PLANE]; plane++)
-		copy_plane(core,
-			   vd_view_at(&dst, copy->before[VDAVINCI_PLANE] + plane,
-				      copy->before[VDAVINCI_ROW], copy->before[VDAVINCI_COLUMN]),
-			   vd_view_at(&src, plane, 0, 0), inner[VDAVINCI_ROW],
-			   inner[VDAVINCI_COLUMN]);
+		vd_copy_plane(core,
+			      vd_view_at(&dst, copy->before[VDAVINCI_PLANE] + plane,
+					 copy->before[VDAVINCI_ROW], copy->before[VDAVINCI_COLUMN]),
+			      vd_view_at(&src, plane, 0, 0), inner[VDAVINCI_ROW],
+			      inner[VDAVINCI_COLUMN]);
 	return true;
 }
 
@@ -150,15 +145,13 @@ static bool move_indexed(struct vd_core *core, bool gather)
 	bool empty = vd_shape_is_empty(move->shape);
 	const u32 table[] = { empty ? 0 : planes, move->table_rows, columns };
 	const u32 indices[] = { empty ? 0 : planes, rows, 1 };
-	u32 converted = conversion(&move->dst, &move->src);
 	struct vd_view dst, src, index;
 
 	if (move->index.type != VDAVINCI_TYPE_I32 && move->index.type != VDAVINCI_TYPE_I64)
 		return vd_tile_refuse(core, &move->index.type);
 	if (!vd_tile_within(core, move->shape, VDAVINCI_MAX_TILE_ELEMENTS) ||
-	    !vd_tile_resolve(core, &dst, &move->dst, gather ? move->shape : table,
-			     VD_WRITE | converted) ||
-	    !vd_tile_resolve(core, &src, &move->src, gather ? table : move->shape, converted) ||
+	    !vd_tile_resolve(core, &dst, &move->dst, gather ? move->shape : table, VD_WRITE) ||
+	    !vd_tile_resolve(core, &src, &move->src, gather ? table : move->shape, VD_READ) ||
 	    !vd_tile_resolve(core, &index, &move->index, indices, VD_READ))
 		return false;
 
@@ -170,8 +163,9 @@ static bool move_indexed(struct vd_core *core, bool gather)
 			if (chosen >= move->table_rows)
 				return vd_core_raise(core, VDAVINCI_FAULT_INDEX, chosen);
 			chosen = array_index_nospec(chosen, (u64)move->table_rows);
-			copy_plane(core, vd_view_at(&dst, plane, gather ? row : chosen, 0),
-				   vd_view_at(&src, plane, gather ? chosen : row, 0), 1, columns);
+			vd_copy_plane(core, vd_view_at(&dst, plane, gather ? row : chosen, 0),
+				      vd_view_at(&src, plane, gather ? chosen : row, 0), 1,
+				      columns);
 		}
 	}
 	return true;

@@ -6,11 +6,21 @@
  */
 #include "tile.h"
 
-static bool op_is_known(u32 op)
+static bool op_is_known(u32 op, bool integers)
 {
-	return (op >= VDAVINCI_STEP_SAVE && op <= VDAVINCI_STEP_EXP) ||
-	       (op >= VDAVINCI_STEP_LOAD && op <= VDAVINCI_STEP_EQUAL) ||
+	if (op >= VDAVINCI_STEP_RECIPROCAL && op <= VDAVINCI_STEP_ERF)
+		return !integers || op == VDAVINCI_STEP_ROUND || op == VDAVINCI_STEP_FLOOR;
+	return op == VDAVINCI_STEP_SAVE || op == VDAVINCI_STEP_ABS ||
+	       (op >= VDAVINCI_STEP_LOAD &&
+		op <= (integers ? VDAVINCI_STEP_POW : VDAVINCI_STEP_SCALE2)) ||
 	       (op >= VDAVINCI_STEP_ADD_PRODUCT && op <= VDAVINCI_STEP_SELECT);
+}
+
+#define COSTLY_STEP 16
+
+static bool is_costly(u32 op)
+{
+	return (op >= VDAVINCI_STEP_LOG && op <= VDAVINCI_STEP_ERF) || op == VDAVINCI_STEP_POW;
 }
 
 static bool arg_is_valid(const struct vdavinci_chain *chain, u32 arg, bool wanted, bool saved)
@@ -27,25 +37,26 @@ bool vd_map_resolve(struct vd_core *core, struct vd_map *map, const struct vdavi
 {
 	bool saved = false;
 
+	map->cost = 0;
 	if (chain->length > VDAVINCI_MAX_STEPS)
 		return vd_tile_refuse(core, &chain->length);
-	if (chain->lane_type)
+	if (chain->lane_type > VDAVINCI_LANES_I64)
 		return vd_tile_refuse(core, &chain->lane_type);
 	for (u32 i = 0; i < chain->length; i++) {
 		const struct vdavinci_step *step = &chain->step[i];
 		u32 arity = VDAVINCI_STEP_ARITY(step->op);
 
-		if (!op_is_known(step->op) || step->pad ||
+		if (!op_is_known(step->op, chain->lane_type) || step->pad ||
 		    !arg_is_valid(chain, step->x, arity >= 1, saved) ||
 		    !arg_is_valid(chain, step->y, arity >= 2, saved))
 			return vd_tile_refuse(core, step);
+		map->cost += is_costly(step->op) ? COSTLY_STEP : 1;
 		saved |= step->op == VDAVINCI_STEP_SAVE;
 	}
 
 	map->chain = chain->length ? chain : NULL;
 	for (u32 i = 0; i < VDAVINCI_MAX_INPUTS; i++) {
-		if (!vd_tile_resolve(core, &map->input[i], &chain->input[i], shape,
-				     VD_OPTIONAL | VD_CONVERTED))
+		if (!vd_tile_resolve(core, &map->input[i], &chain->input[i], shape, VD_OPTIONAL))
 			return false;
 	}
 	return true;
@@ -54,6 +65,7 @@ bool vd_map_resolve(struct vd_core *core, struct vd_map *map, const struct vdavi
 void vd_map_at(struct vd_map *part, const struct vd_map *map, u32 plane, u32 row, u32 column)
 {
 	part->chain = map->chain;
+	part->cost = map->cost;
 	part->reduction = map->reduction;
 	part->streaming = map->streaming;
 	part->src = vd_view_at(&map->src, plane, row, column);
@@ -192,7 +204,7 @@ static void choose_chunk(const struct vd_map *map, u32 *rows, u32 *columns)
 void vd_map_run(struct vd_core *core, const struct vd_map *map, u32 rows, u32 columns)
 {
 	u32 row_step = rows, column_step = columns;
-	u64 steps = map->chain ? map->chain->length : 0;
+	u64 steps = map->cost;
 	struct chunk chunk;
 
 	vd_tile_charge(core, &map->src, rows, columns);
@@ -210,13 +222,37 @@ void vd_map_run(struct vd_core *core, const struct vd_map *map, u32 rows, u32 co
 	}
 }
 
+static bool is_integer(const struct vd_view *view)
+{
+	return !vd_type_is_float(view->type) && view->type < VDAVINCI_TYPE_I4_LOW;
+}
+
+static bool has_only_integers(const struct vd_map *map)
+{
+	bool all = is_integer(&map->src) && is_integer(&map->dst) && is_integer(&map->reduced);
+
+	for (u32 i = 0; i < VDAVINCI_MAX_INPUTS; i++)
+		all &= is_integer(&map->input[i]);
+	return all;
+}
+
+static void run_plane(struct vd_core *core, const struct vd_map *map, u32 rows, u32 columns)
+{
+	if (!map->chain && !map->reduction && map->src.type == map->dst.type)
+		vd_copy_plane(core, map->dst, map->src, rows, columns);
+	else if (core->descriptor.vector.chain.lane_type)
+		vd_map_run_integers(core, map, rows, columns);
+	else
+		vd_map_run(core, map, rows, columns);
+}
+
 bool vd_vector_map(struct vd_core *core)
 {
 	const struct vdavinci_vector *vector = &core->descriptor.vector;
 	const u32 *shape = vector->shape;
 	bool empty = vd_shape_is_empty(shape);
 	const u32 per_row[] = { shape[VDAVINCI_PLANE], shape[VDAVINCI_ROW], !empty };
-	u32 output = VD_WRITE | VD_CONVERTED;
+	u32 output = VD_WRITE;
 	struct vd_map map, part;
 
 	map.reduction = vector->reduction;
@@ -224,18 +260,20 @@ bool vd_vector_map(struct vd_core *core)
 	if (map.reduction > VDAVINCI_REDUCE_MAX || !map.reduction != !vector->reduced.type)
 		return vd_tile_refuse(core, &vector->reduction);
 	if (!vd_tile_within(core, shape, VDAVINCI_MAX_TILE_ELEMENTS) ||
-	    !vd_tile_resolve(core, &map.src, &vector->src, shape, VD_CONVERTED) ||
+	    !vd_tile_resolve(core, &map.src, &vector->src, shape, VD_READ) ||
 	    !vd_tile_resolve(core, &map.dst, &vector->dst, shape,
 			     output | (map.reduction ? VD_OPTIONAL : 0)) ||
 	    !vd_tile_resolve(core, &map.reduced, &vector->reduced, per_row, output | VD_OPTIONAL) ||
 	    !vd_map_resolve(core, &map, &vector->chain, shape))
 		return false;
+	if (vector->chain.lane_type && !has_only_integers(&map))
+		return vd_tile_refuse(core, &vector->chain.lane_type);
 
 	barrier_nospec();
 	for (u32 plane = 0; !empty && plane < shape[VDAVINCI_PLANE]; plane++) {
 		if (plane)
 			vd_map_at(&part, &map, plane, 0, 0);
-		vd_map_run(core, plane ? &part : &map, shape[VDAVINCI_ROW], shape[VDAVINCI_COLUMN]);
+		run_plane(core, plane ? &part : &map, shape[VDAVINCI_ROW], shape[VDAVINCI_COLUMN]);
 	}
 	return true;
 }

@@ -12,13 +12,17 @@
 #define LEVEL_FEATURES VD_CPU_AVX2
 #define PANEL_VECTORS 2
 #define PACKED_PAIRS 0
+#define INTEGER_GROUP 2
 #define ZIP_LOW 0, 8, 1, 9, 2, 10, 3, 11
 #define ZIP_HIGH 4, 12, 5, 13, 6, 14, 7, 15
 
 #define multiply_add(a, b, c) _mm256_fmadd_ps(a, b, c)
+#define add_integer_products(a, b, sum) \
+	((sum) + (vword)_mm256_madd_epi16((__m256i)(a), (__m256i)(b)))
 #define square_root(value) _mm256_sqrt_ps(value)
 #define stream_floats(address, value) _mm256_stream_ps(address, value)
 #define end_streaming() _mm_sfence()
+#define WIDEN_BYTES(address) _mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)(address)))
 #define widen_halves(halves) ((vword)_mm256_cvtepu16_epi32((__m128i)(halves)))
 #define half_to_float(half) _mm256_cvtph_ps((__m128i)(half))
 #define float_to_half(value) ((vhalf)_mm256_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT))

@@ -13,6 +13,7 @@
 #define square_root(value) _mm512_sqrt_ps(value)
 #define stream_floats(address, value) _mm512_stream_ps(address, value)
 #define end_streaming() _mm_sfence()
+#define WIDEN_BYTES(address) _mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i *)(address)))
 #define widen_halves(halves) ((vword)_mm512_cvtepu16_epi32((__m256i)(halves)))
 #define half_to_float(half) _mm512_cvtph_ps((__m256i)(half))
 #define float_to_half(value) ((vhalf)_mm512_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT))

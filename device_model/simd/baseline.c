@@ -8,6 +8,8 @@
 #define LEVEL_FEATURES 0
 #define PANEL_VECTORS 2
 #define PACKED_PAIRS 0
+/* As the widest level has it, so that every machine tests that packing. */
+#define INTEGER_GROUP 4
 #define ZIP_LOW 0, 4, 1, 5
 #define ZIP_HIGH 2, 6, 3, 7
 
@@ -24,6 +26,13 @@ static __always_inline vfloat multiply_add(vfloat a, vfloat b, vfloat c)
 	return a * b + c;
 }
 #endif
+
+static __always_inline vword add_integer_products(vword a, vword b, vword sum)
+{
+	for (u32 shift = 0; shift < 32; shift += 8)
+		sum += (vword)((vint)(a << (24 - shift)) >> 24) * (b >> shift & 0xff);
+	return sum;
+}
 
 static __always_inline vfloat square_root(vfloat value)
 {

@@ -33,8 +33,32 @@ static __always_inline struct cursor locate(const struct cursor *cursors, u32 ar
 	return cursor;
 }
 
+#define APPLY(expression)                                     \
+	for (size_t i = 0; i < count; i++) {                  \
+		vfloat v = load_floats(values + i * LANES);   \
+		store_floats(values + i * LANES, expression); \
+	}                                                     \
+	break
+
+/* The functions that are too long to have a copy for each vector of a strip. */
+static noinline void run_long_step(float *values, u32 count, u32 op, struct cursor x)
+{
+	/* clang-format off */
+	switch (op) {
+	case VDAVINCI_STEP_LOG:		APPLY(logarithm(v));
+	case VDAVINCI_STEP_LOG1P:	APPLY(logarithm_of_successor(v));
+	case VDAVINCI_STEP_EXPM1:	APPLY(exponential_less_one(v));
+	case VDAVINCI_STEP_TANH:	APPLY(hyperbolic_tangent(v));
+	case VDAVINCI_STEP_SIN:		APPLY(sine(v, 0));
+	case VDAVINCI_STEP_COS:		APPLY(sine(v, 1));
+	case VDAVINCI_STEP_ERF:		APPLY(error_function(v));
+	default:			APPLY(power(v, ARG(x)));
+	}
+	/* clang-format on */
+}
+
 static __always_inline void run_step(vfloat *v, u32 count, u32 op, struct cursor x, struct cursor y,
-				     float *saved)
+				     struct vd_chain_scratch *scratch)
 {
 	const vfloat zero = {}, one = splat(1);
 
@@ -57,7 +81,16 @@ static __always_inline void run_step(vfloat *v, u32 count, u32 op, struct cursor
 	case VDAVINCI_STEP_ADD_PRODUCT:	EACH(multiply_add(ARG(x), ARG(y), v[i])); break;
 	case VDAVINCI_STEP_MUL_ADD:	EACH(multiply_add(v[i], ARG(x), ARG(y))); break;
 	case VDAVINCI_STEP_SELECT:	EACH(pick(v[i] != zero, ARG(x), ARG(y))); break;
-	default:			EACH((store_floats(saved + (size_t)i * LANES, v[i]), v[i]));
+	case VDAVINCI_STEP_FLOOR:	EACH(round_down(v[i])); break;
+	case VDAVINCI_STEP_GREATER:	EACH(pick(v[i] > ARG(x), one, zero)); break;
+	case VDAVINCI_STEP_AT_MOST:	EACH(pick(v[i] <= ARG(x), one, zero)); break;
+	case VDAVINCI_STEP_AT_LEAST:	EACH(pick(v[i] >= ARG(x), one, zero)); break;
+	case VDAVINCI_STEP_SCALE2:	EACH(add_to_exponent(v[i], ARG(x))); break;
+	case VDAVINCI_STEP_SAVE:	EACH((store_floats(scratch->saved + (size_t)i * LANES, v[i]), v[i])); break;
+	default:
+		EACH((store_floats(scratch->spilled + (size_t)i * LANES, v[i]), v[i]));
+		run_long_step(scratch->spilled, count, op, x);
+		EACH(load_floats(scratch->spilled + (size_t)i * LANES));
 	}
 	/* clang-format on */
 }
@@ -75,7 +108,7 @@ static __always_inline void run_strip(const struct vd_chain_job *job, const stru
 		const float *immediate = job->scratch->immediate[s];
 
 		run_step(v, count, step->op, locate(cursors, step->x, column, immediate),
-			 locate(cursors, step->y, column, immediate), job->scratch->saved);
+			 locate(cursors, step->y, column, immediate), job->scratch);
 	}
 	EACH(canonical(v[i]));
 	if (count > 1 && job->streaming && (unsigned long)dst % VD_CACHE_LINE == 0) {

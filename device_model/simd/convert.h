@@ -131,6 +131,10 @@ static void load(const struct vd_panels *dst, const struct vd_view *src, u32 row
 {
 	if (PACKED_PAIRS && src->type == VD_TYPE_BF16_PAIR && vd_view_is_dense(src))
 		load_dense(dst, src, rows, columns, VD_TYPE_BF16_PAIR);
+	else if (src->type == VD_TYPE_I8_GROUP && vd_view_is_dense(src))
+		load_dense(dst, src, rows, columns, VD_TYPE_I8_GROUP);
+	else if (src->type == VD_TYPE_I8_ADJACENT && vd_view_is_dense(src))
+		load_dense(dst, src, rows, columns, VD_TYPE_I8_ADJACENT);
 	else if (vd_view_is_dense(src))
 		WITH_FLOAT_TYPE(src->type, load_dense, dst, src, rows, columns);
 	else if (vd_view_is_transposed(src) && rows >= LANES / 4)

@@ -5,6 +5,59 @@
 
 #include "lanes.h"
 
+static noinline vfloat read_longs(const u8 *address)
+{
+	vfloat lanes = {};
+
+	for (size_t i = 0; i < LANES; i++)
+		lanes[i] = (float)READ_AS(s64, address + i * sizeof(s64));
+	return lanes;
+}
+
+static noinline void write_longs(u8 *address, vfloat lanes)
+{
+	for (size_t i = 0; i < LANES; i++)
+		WRITE_AS(s64, address + i * sizeof(s64), vd_float_to_long(lanes[i]));
+}
+
+static __always_inline vint read_bytes(const u8 *address)
+{
+#ifdef WIDEN_BYTES
+	return (vint)WIDEN_BYTES(address);
+#else
+	return __builtin_convertvector(READ_AS(vchar, address), vint);
+#endif
+}
+
+static __always_inline vint low_nibbles(vint bytes)
+{
+	return (vint)((vword)bytes << 28) >> 28;
+}
+
+#define MEMBER_BITS (32 / INTEGER_GROUP)
+
+static __always_inline vword read_group(const u8 *address, s64 partner)
+{
+	vword word = {};
+
+	UNROLL
+	for (u32 i = 0; i < INTEGER_GROUP; i++)
+		word |= ((vword)read_bytes(address + i * partner) & ((1U << MEMBER_BITS) - 1))
+			<< i * MEMBER_BITS;
+	return word;
+}
+
+static __always_inline vword read_adjacent(const u8 *address)
+{
+#if INTEGER_GROUP == 4
+	return READ_AS(vword, address);
+#else
+	vword pair = widen_halves(READ_AS(vhalf, address));
+
+	return (vword)((vint)(pair << 24) >> 8) >> 16 | (vword)((vint)(pair << 16) >> 24) << 16;
+#endif
+}
+
 static __always_inline vfloat read_vector(const u8 *address, u32 type, s64 partner)
 {
 	switch (type) {
@@ -15,13 +68,26 @@ static __always_inline vfloat read_vector(const u8 *address, u32 type, s64 partn
 	case VDAVINCI_TYPE_BF16:
 		return (vfloat)(widen_halves(READ_AS(vhalf, address)) << 16);
 	case VDAVINCI_TYPE_I8:
-		return __builtin_convertvector(
-			__builtin_convertvector(READ_AS(vchar, address), vint), vfloat);
+		return __builtin_convertvector(read_bytes(address), vfloat);
 	case VDAVINCI_TYPE_U8:
+		return __builtin_convertvector(read_bytes(address) & 0xff, vfloat);
+	case VDAVINCI_TYPE_BOOL:
+		return __builtin_convertvector((read_bytes(address) != 0) & 1, vfloat);
+	case VDAVINCI_TYPE_I4_LOW:
+		return __builtin_convertvector(low_nibbles(read_bytes(address)), vfloat);
+	case VDAVINCI_TYPE_I4_HIGH:
+		return __builtin_convertvector(read_bytes(address) >> 4, vfloat);
+	case VDAVINCI_TYPE_I16:
 		return __builtin_convertvector(
-			__builtin_convertvector(READ_AS(vbyte, address), vint), vfloat);
+			__builtin_convertvector(READ_AS(vshort, address), vint), vfloat);
+	case VDAVINCI_TYPE_I64:
+		return read_longs(address);
 	case VDAVINCI_TYPE_I32:
 		return __builtin_convertvector(READ_AS(vint, address), vfloat);
+	case VD_TYPE_I8_GROUP:
+		return (vfloat)read_group(address, partner);
+	case VD_TYPE_I8_ADJACENT:
+		return (vfloat)read_adjacent(address);
 	case VD_TYPE_F32_VIA_F16:
 		return half_to_float(float_to_half(load_floats(address)));
 	case VD_TYPE_BF16_PAIR:
@@ -35,13 +101,15 @@ static __always_inline vfloat read_vector(const u8 *address, u32 type, s64 partn
 static __always_inline void copy_lanes(u8 *dst, s64 dst_step, const u8 *src, s64 src_step,
 				       u32 count, u32 size)
 {
-	if (dst_step == src_step && count < LANES) {
+	if (dst_step == src_step && count < LANES && size <= sizeof(float)) {
 		copy_short(dst, src, count * size);
 		return;
 	}
 	for (u32 i = 0; i < count; i++, dst += dst_step, src += src_step) {
 		if (size == 4)
 			__builtin_memcpy(dst, src, 4);
+		else if (size == 8)
+			__builtin_memcpy(dst, src, 8);
 		else if (size == 2)
 			__builtin_memcpy(dst, src, 2);
 		else
@@ -53,12 +121,13 @@ static __always_inline void copy_lanes(u8 *dst, s64 dst_step, const u8 *src, s64
 static noinline vfloat read_lanes(const struct vd_view *view, const u8 *address, s64 step,
 				  u32 count)
 {
-	vfloat lanes[2] = {};
+	u32 members = view->type == VD_TYPE_I8_GROUP ? INTEGER_GROUP :
+						       1 + (view->type == VD_TYPE_BF16_PAIR);
+	vfloat lanes[INTEGER_GROUP] = {};
 
-	copy_lanes((u8 *)&lanes[0], view->size, address, step, count, view->size);
-	if (view->type == VD_TYPE_BF16_PAIR)
-		copy_lanes((u8 *)&lanes[1], view->size, address + view->stride[VD_PARTNER], step,
-			   count, view->size);
+	for (u32 i = 0; i < members; i++)
+		copy_lanes((u8 *)&lanes[i], view->size, address + i * view->stride[VD_PARTNER],
+			   step, count, view->size);
 	return read_vector((const u8 *)lanes, view->type, sizeof(vfloat));
 }
 
@@ -98,6 +167,16 @@ static __always_inline void write_vector(u8 *address, vfloat value, u32 type)
 	case VDAVINCI_TYPE_U8:
 		WRITE_AS(vbyte, address, __builtin_convertvector(saturate(value, 0, 255), vbyte));
 		break;
+	case VDAVINCI_TYPE_BOOL:
+		WRITE_AS(vbyte, address, __builtin_convertvector((value != 0) & 1, vbyte));
+		break;
+	case VDAVINCI_TYPE_I16:
+		WRITE_AS(vshort, address,
+			 __builtin_convertvector(saturate(value, -32768, 32767), vshort));
+		break;
+	case VDAVINCI_TYPE_I64:
+		write_longs(address, value);
+		break;
 	default:
 		WRITE_AS(vint, address,
 			 pick_bits(value >= 0x1p31F, splat_bits(S32_MAX),
@@ -107,10 +186,10 @@ static __always_inline void write_vector(u8 *address, vfloat value, u32 type)
 
 static noinline void write_lanes(const struct vd_view *view, u8 *address, vfloat value, u32 count)
 {
-	vfloat lanes = {};
+	vfloat lanes[2] = {};
 
-	write_vector((u8 *)&lanes, value, view->type);
-	copy_lanes(address, view->stride[VDAVINCI_COLUMN], (const u8 *)&lanes, view->size, count,
+	write_vector((u8 *)lanes, value, view->type);
+	copy_lanes(address, view->stride[VDAVINCI_COLUMN], (const u8 *)lanes, view->size, count,
 		   view->size);
 }
 

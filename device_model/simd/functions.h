@@ -58,4 +58,156 @@ static __always_inline vfloat exponential(vfloat v)
 	return pick(underflows, (vfloat){}, sum);
 }
 
+static __always_inline vfloat round_down(vfloat v)
+{
+	vfloat nearest = round_to_even(v);
+
+	return pick(nearest > v, nearest - 1, nearest);
+}
+
+static __always_inline vfloat with_sign_of(vfloat size, vfloat v)
+{
+	return (vfloat)((vint)size | ((vint)v & ~MAGNITUDE));
+}
+
+static __always_inline vfloat add_to_exponent(vfloat v, vfloat x)
+{
+	vint change = __builtin_convertvector(
+		pick(x > -512, pick(x < 512, x, splat(512)), splat(-512)), vint);
+	vint own = (vint)v >> 23 & 0xff, exponent = own + change, sign = (vint)v & ~MAGNITUDE;
+	vint moved = (vint)((vword)v + ((vword)change << 23));
+
+	moved = pick_bits(exponent >= 0xff, sign | INFINITY_BITS, moved);
+	moved = pick_bits((exponent <= 0) | (own == 0), sign, moved);
+	return pick(is_nan(x), x, pick(own == 0xff, v, (vfloat)moved));
+}
+
+/* The coefficients are those of the highest power first. */
+#define POLYNOMIAL(x, ...)                                                              \
+	({                                                                              \
+		static const float coefficients[] = { __VA_ARGS__ };                    \
+		vfloat horner = splat(coefficients[0]);                                 \
+                                                                                        \
+		UNROLL                                                                  \
+		for (u32 term = 1; term < sizeof(coefficients) / sizeof(float); term++) \
+			horner = multiply_add(horner, x, splat(coefficients[term]));    \
+		horner;                                                                 \
+	})
+
+/* Writes a positive, finite v as m 2^e, with m within a factor of sqrt(2) of 1. */
+static __always_inline vfloat split_exponent(vfloat v, vfloat *e)
+{
+	const s32 root_half = 0x3f3504f3;
+	vint denormal = v < 0x1p-126F, bits = (vint)pick(denormal, v * 0x1p24F, v) & MAGNITUDE;
+	vint exponent = (bits - root_half) >> 23;
+
+	*e = __builtin_convertvector(exponent - (denormal & 24), vfloat);
+	return (vfloat)((vword)bits - ((vword)exponent << 23));
+}
+
+/* ln(m) = 2 atanh(s), where s = (m - 1) / (m + 1) is small. */
+static __always_inline vfloat logarithm(vfloat v)
+{
+	const vfloat infinity = (vfloat)splat_bits(INFINITY_BITS);
+	vfloat e, m = split_exponent(v, &e), s = (m - 1) / (m + 1), z = s * s;
+	vfloat rest = s * z * POLYNOMIAL(z, 2.0F / 9, 2.0F / 7, 2.0F / 5, 2.0F / 3);
+	vfloat result = multiply_add(e, splat(0x1.62e4p-1F),
+				     s + s + multiply_add(e, splat(0x1.7f7d1cp-20F), rest));
+
+	result = pick(v == 0, -infinity, pick(v == infinity, v, result));
+	return pick(v >= 0, result, (vfloat)splat_bits(QUIET_NAN));
+}
+
+/* The second term makes up for the rounding of the sum. */
+static __always_inline vfloat logarithm_of_successor(vfloat v)
+{
+	vfloat sum = v + 1, result = logarithm(sum);
+
+	return pick((sum > 0) & (v < 0x1p24F) & (v != 0), result + (v - (sum - 1)) / sum,
+		    pick(v == 0, v, result));
+}
+
+static __always_inline vfloat exponential_less_one(vfloat v)
+{
+	vfloat series = POLYNOMIAL(v, 1.0F / 3628800, 1.0F / 362880, 1.0F / 40320, 1.0F / 5040,
+				   1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1);
+
+	return pick(absolute(v) < 1, v * series, exponential(v) - 1);
+}
+
+static __always_inline vfloat hyperbolic_tangent(vfloat v)
+{
+	vfloat grown = exponential_less_one(2 * minimum(absolute(v), splat(10)));
+
+	return with_sign_of(grown / (grown + 2), v);
+}
+
+/* sin(v + quarters pi / 2). Whole quarter turns are taken off in double precision. */
+static __always_inline vfloat sine(vfloat v, s32 quarters)
+{
+	vint finite = absolute(v) < (vfloat)splat_bits(INFINITY_BITS);
+	vdouble wide = __builtin_convertvector(pick(absolute(v) < 0x1p31F, v, (vfloat){}), vdouble);
+	vdouble turns = (wide * 0x1.45f306dc9c883p-1 + 0x1.8p52) - 0x1.8p52;
+	vfloat r = __builtin_convertvector(
+		       (wide - turns * 0x1.921fb4p0) - turns * 0x1.4442d18469899p-24, vfloat),
+	       z = r * r;
+	vint quadrant = __builtin_convertvector(turns, vint) + quarters;
+	vfloat odd = r * POLYNOMIAL(z, 1.0F / 362880, -1.0F / 5040, 1.0F / 120, -1.0F / 6, 1);
+	vfloat even =
+		POLYNOMIAL(z, -1.0F / 3628800, 1.0F / 40320, -1.0F / 720, 1.0F / 24, -0.5F, 1);
+	vfloat result = pick((quadrant & 1) != 0, even, odd);
+
+	return pick(finite, pick((quadrant & 2) != 0, -result, result),
+		    (vfloat)splat_bits(QUIET_NAN));
+}
+
+/* Its series near zero, and elsewhere formula 7.1.26 of Abramowitz and Stegun. */
+static __always_inline vfloat error_function(vfloat v)
+{
+	vfloat size = absolute(v), z = v * v,
+	       t = 1 / multiply_add(size, splat(0.3275911F), splat(1));
+	vfloat series = POLYNOMIAL(z, -1.0F / 6894720, 1.0F / 685440, -1.0F / 75600, 1.0F / 9360,
+				   -1.0F / 1320, 1.0F / 216, -1.0F / 42, 0.1F, -1.0F / 3, 1);
+	vfloat tail = t * POLYNOMIAL(t, 1.061405429F, -1.453152027F, 1.421413741F, -0.284496736F,
+				     0.254829592F);
+
+	return with_sign_of(pick(size < 1, size * 1.12837917F * series, 1 - tail * exponential(-z)),
+			    v);
+}
+
+/* |v|^x for a finite v that is not zero. The exponent needs more bits than a float has. */
+static __always_inline vfloat power_of_size(vfloat v, vfloat x)
+{
+	vfloat e, high, low, result;
+	vdouble m = __builtin_convertvector(split_exponent(absolute(v), &e), vdouble);
+	vdouble s = (m - 1) / (m + 1), z = s * s;
+	vdouble series =
+		((((z * (2.0 / 13) + 2.0 / 11) * z + 2.0 / 9) * z + 2.0 / 7) * z + 2.0 / 5) * z +
+		2.0 / 3;
+	vdouble exponent = (__builtin_convertvector(e, vdouble) * 0x1.62e42fefa39efp-1 +
+			    s * (series * z + 2)) *
+			   __builtin_convertvector(x, vdouble);
+
+	high = __builtin_convertvector(exponent, vfloat);
+	low = __builtin_convertvector(exponent - __builtin_convertvector(high, vdouble), vfloat);
+	result = exponential(high);
+	return pick((result > 0) & (result < (vfloat)splat_bits(INFINITY_BITS)),
+		    multiply_add(result, low, result), result);
+}
+
+static __always_inline vfloat power(vfloat v, vfloat x)
+{
+	const vfloat infinity = (vfloat)splat_bits(INFINITY_BITS), zero = {}, one = splat(1);
+	vint whole = round_to_even(x) == x, odd = whole & (round_to_even(x * 0.5F) != x * 0.5F);
+	vint extreme = (v == 0) | (absolute(v) == infinity);
+	vfloat result =
+		pick(extreme, pick((v == 0) == (x < 0), infinity, zero), power_of_size(v, x));
+
+	result = pick(absolute(v) == 1, one, result);
+	result = pick(odd, with_sign_of(result, v), result);
+	result = pick(is_nan(v) | is_nan(x) | ((v < 0) & ~extreme & ~whole),
+		      (vfloat)splat_bits(QUIET_NAN), result);
+	return pick((v == 1) | (x == 0), one, result);
+}
+
 #endif

@@ -12,6 +12,9 @@ typedef VECTOR(u32) vword;
 typedef VECTOR(u16) vhalf;
 typedef VECTOR(s8) vchar;
 typedef VECTOR(u8) vbyte;
+typedef VECTOR(s16) vshort;
+/* Two registers wide, so never an argument or a result. */
+typedef VECTOR(double) vdouble;
 
 /* Arrays of vectors stay in registers only if the loops over them are unrolled. */
 #define UNROLL _Pragma("GCC unroll 16")

@@ -9,6 +9,8 @@
 /* Words of A between two rounds of prefetches: one cache line of each row. */
 #define PREFETCH_DEPTH 16
 
+enum products { FLOAT_PRODUCTS, PAIR_PRODUCTS, INTEGER_PRODUCTS };
+
 typedef vfloat tile_t[VD_STRIP_ROWS][PANEL_VECTORS];
 
 #ifdef __x86_64__
@@ -38,8 +40,16 @@ static __always_inline vfloat flushed(vfloat value)
 #define add_pair_products(a, b, sum) flushed(multiply_add(flushed(a), flushed(b), flushed(sum)))
 #endif
 
+/* Integers travel in the same registers, as bits. */
+static __always_inline vfloat add_products(vfloat a, vfloat b, vfloat sum, enum products products)
+{
+	if (products == INTEGER_PRODUCTS)
+		return (vfloat)add_integer_products((vword)a, (vword)b, (vword)sum);
+	return products == PAIR_PRODUCTS ? add_pair_products(a, b, sum) : multiply_add(a, b, sum);
+}
+
 static __always_inline void add_outer_product(tile_t sums, const u8 *a, s64 a_pitch, const float *b,
-					      u32 rows, u32 vectors, bool pairs)
+					      u32 rows, u32 vectors, enum products products)
 {
 	vfloat right[PANEL_VECTORS];
 
@@ -52,8 +62,7 @@ static __always_inline void add_outer_product(tile_t sums, const u8 *a, s64 a_pi
 
 		UNROLL
 		for (u32 v = 0; v < vectors; v++)
-			sums[r][v] = pairs ? add_pair_products(left, right[v], sums[r][v]) :
-					     multiply_add(left, right[v], sums[r][v]);
+			sums[r][v] = add_products(left, right[v], sums[r][v], products);
 	}
 }
 
@@ -72,14 +81,15 @@ static __always_inline void store_tile(tile_t sums, u8 *out, s64 pitch, u32 rows
 		UNROLL
 		for (size_t v = 0; v < vectors; v++)
 			write_vector(out + v * LANES * vdavinci_type_size(type),
-				     canonical(sums[r][v]), type);
+				     type == VDAVINCI_TYPE_I32 ? sums[r][v] : canonical(sums[r][v]),
+				     type == VDAVINCI_TYPE_I32 ? VDAVINCI_TYPE_F32 : type);
 	}
 }
 
 static __always_inline void multiply_tile(const struct vd_strip *strip, u32 column, u32 rows,
-					  u32 vectors, bool pairs)
+					  u32 vectors, enum products products)
 {
-	const u32 group = pairs && !PACKED_PAIRS ? 2 : 1;
+	const u32 group = products == PAIR_PRODUCTS && !PACKED_PAIRS ? 2 : 1;
 	s64 a_pitch = strip->a.stride[VDAVINCI_ROW], b_pitch = strip->b.row_pitch;
 	s64 out_pitch = strip->out.stride[VDAVINCI_ROW];
 	const u8 *a = strip->a.base, *a_end = a + strip->depth * sizeof(float);
@@ -113,11 +123,13 @@ static __always_inline void multiply_tile(const struct vd_strip *strip, u32 colu
 			UNROLL
 			for (u32 i = group; i--;)
 				add_outer_product(sums, a + i * sizeof(float), a_pitch,
-						  b + i * b_pitch, rows, vectors, pairs);
+						  b + i * b_pitch, rows, vectors, products);
 		}
 	}
 
-	if (strip->out.type == VDAVINCI_TYPE_F32)
+	if (products == INTEGER_PRODUCTS)
+		store_tile(sums, out, out_pitch, rows, vectors, VDAVINCI_TYPE_I32);
+	else if (strip->out.type == VDAVINCI_TYPE_F32)
 		store_tile(sums, out, out_pitch, rows, vectors, VDAVINCI_TYPE_F32);
 	else if (strip->out.type == VDAVINCI_TYPE_F16)
 		store_tile(sums, out, out_pitch, rows, vectors, VDAVINCI_TYPE_F16);
@@ -125,65 +137,81 @@ static __always_inline void multiply_tile(const struct vd_strip *strip, u32 colu
 		store_tile(sums, out, out_pitch, rows, vectors, VDAVINCI_TYPE_BF16);
 }
 
-static __always_inline void multiply_rows(const struct vd_strip *strip, u32 rows, bool pairs)
+static __always_inline void multiply_rows(const struct vd_strip *strip, u32 rows,
+					  enum products products)
 {
 	u32 column = 0, vectors = (strip->columns + LANES - 1) / LANES;
 
 	for (; vectors >= PANEL_VECTORS; vectors -= PANEL_VECTORS, column += PANEL_WIDTH)
-		multiply_tile(strip, column, rows, PANEL_VECTORS, pairs);
+		multiply_tile(strip, column, rows, PANEL_VECTORS, products);
 	UNROLL
 	for (u32 narrow = 1; narrow < PANEL_VECTORS; narrow++) {
 		if (vectors == narrow)
-			multiply_tile(strip, column, rows, narrow, pairs);
+			multiply_tile(strip, column, rows, narrow, products);
 	}
 }
 
-static __always_inline void multiply_strip(const struct vd_strip *strip, bool pairs)
+static __always_inline void multiply_strip(const struct vd_strip *strip, enum products products)
 {
 	/* clang-format off */
 	switch (strip->rows) {
-	case 1: multiply_rows(strip, 1, pairs); break;
-	case 2: multiply_rows(strip, 2, pairs); break;
-	case 3: multiply_rows(strip, 3, pairs); break;
-	case 4: multiply_rows(strip, 4, pairs); break;
-	case 5: multiply_rows(strip, 5, pairs); break;
-	default: multiply_rows(strip, VD_STRIP_ROWS, pairs);
+	case 1: multiply_rows(strip, 1, products); break;
+	case 2: multiply_rows(strip, 2, products); break;
+	case 3: multiply_rows(strip, 3, products); break;
+	case 4: multiply_rows(strip, 4, products); break;
+	case 5: multiply_rows(strip, 5, products); break;
+	default: multiply_rows(strip, VD_STRIP_ROWS, products);
 	}
 	/* clang-format on */
 }
 
 static void multiply(const struct vd_strip *strip)
 {
-	multiply_strip(strip, false);
+	multiply_strip(strip, FLOAT_PRODUCTS);
 }
 
 static void multiply_pairs(const struct vd_strip *strip)
 {
 	if (!PACKED_PAIRS)
 		set_flushing(true);
-	multiply_strip(strip, true);
+	multiply_strip(strip, PAIR_PRODUCTS);
 	if (!PACKED_PAIRS)
 		set_flushing(false);
 }
 
-static void add_integers(const struct vd_view *sums, const struct vd_view *init, u32 rows,
-			 u32 columns)
+/* Groups of four take one side as unsigned, so B is stored as b + 128. */
+static void finish_integers(float *b, u32 count)
 {
-	struct vd_view bits = *init;
+	for (u32 i = 0; INTEGER_GROUP == 4 && i < count; i += LANES)
+		WRITE_AS(vword, b + i, READ_AS(vword, b + i) ^ 0x80808080);
+}
 
-	bits.type = VDAVINCI_TYPE_F32;
-	for (u32 row = 0; row < rows; row++) {
-		for (u32 column = 0; column < columns; column += LANES) {
-			u8 *address = vd_view_at(sums, 0, row, column).base;
-			vword sum = (vword) __builtin_convertvector(load_floats(address), vint);
+/* 128 times the sum of a row of A, which that offset has added to each of its results. */
+static u32 offset_of_row(const struct vd_strip *strip, u32 row)
+{
+	const u8 *a = vd_view_at(&strip->a, 0, row, 0).base;
+	vword sums = {};
+	u32 total = 0;
 
-			if (init->type)
-				sum += (vword)read_lanes(&bits,
-							 vd_view_at(init, 0, row, column).base,
-							 init->stride[VDAVINCI_COLUMN],
-							 min_t(u32, LANES, columns - column));
-			WRITE_AS(vword, address, sum);
-		}
+	for (u32 done = 0; done < strip->depth; done += LANES)
+		sums = add_integer_products(
+			(vword)load_first(a + done * sizeof(u32),
+					  min_t(u32, LANES, strip->depth - done)),
+			(vword){} + 0x80808080, sums);
+	for (u32 i = 0; i < LANES; i++)
+		total += sums[i];
+	return total;
+}
+
+static void multiply_integers(const struct vd_strip *strip)
+{
+	multiply_strip(strip, INTEGER_PRODUCTS);
+	for (u32 row = 0; INTEGER_GROUP == 4 && row < strip->rows; row++) {
+		u8 *out = vd_view_at(&strip->out, 0, row, 0).base;
+		u32 offset = offset_of_row(strip, row);
+
+		for (u32 column = 0; column < strip->columns; column += LANES, out += sizeof(vword))
+			WRITE_AS(vword, out, READ_AS(vword, out) - offset);
 	}
 }
 

@@ -10,6 +10,9 @@
  *   half_to_float(), float_to_half()
  *   stream_floats(), end_streaming()    aligned stores past the caches, and their fence
  *   widen_halves()                      zero extension
+ *   WIDEN_BYTES()                       sign extension from memory; optional
+ *   INTEGER_GROUP, add_integer_products()  sum + the products within each word: 2 of 16 bits, or
+ *                                       4 bytes, of which those of b are unsigned
  *   PACKED_PAIRS, and if so add_pair_products()
  */
 #include "chain.h"
@@ -17,12 +20,15 @@
 #include "matvec.h"
 #include "micro_kernel.h"
 #include "reduce.h"
+#include "scaled.h"
+#include "shifts.h"
 
 const struct vd_simd LEVEL = {
 	.name = LEVEL_NAME,
 	.features = LEVEL_FEATURES,
 	.lanes = LANES,
 	.panel_width = PANEL_WIDTH,
+	.integer_group = INTEGER_GROUP,
 	.packed_pairs = PACKED_PAIRS,
 	.load = load,
 	.store = store,
@@ -30,7 +36,11 @@ const struct vd_simd LEVEL = {
 	.reduce = reduce,
 	.multiply = multiply,
 	.multiply_pairs = multiply_pairs,
-	.add_integers = add_integers,
+	.multiply_integers = multiply_integers,
+	.finish_integers = finish_integers,
+	.multiply_by_shifts = multiply_by_shifts,
+	.encode_shifts = encode_shifts,
 	.add_rows = add_rows,
 	.add_dots = add_dots,
+	.scaled_dots = scaled_dots,
 };

@@ -15,6 +15,8 @@
 #define VD_STRIP_ROWS 6
 #define VD_CHAIN_VECTORS 8
 #define VD_REDUCTION_LANES 32
+#define VD_SCALED_STREAMS 4
+#define VD_SCALE_FLOATS 4096
 #define VD_CACHE_LINE 64
 
 /* Element [r][c] is base[r * row_pitch + c / panel_width * panel_pitch + c % panel_width]. */
@@ -26,6 +28,7 @@ struct vd_panels {
 
 struct vd_chain_scratch {
 	float saved[VD_CHAIN_VECTORS * VD_MAX_LANES];
+	float spilled[VD_CHAIN_VECTORS * VD_MAX_LANES];
 	float immediate[VDAVINCI_MAX_STEPS][VD_MAX_LANES];
 	float lanes[1 + VDAVINCI_MAX_INPUTS][VD_MAX_LANES]; /* a broadcast, or a row's ragged end */
 };
@@ -82,6 +85,7 @@ struct vd_simd {
 	u32 features; /* enum vd_cpu_feature that it needs */
 	u32 lanes;
 	u32 panel_width;
+	u32 integer_group; /* I8 in a word of multiply_integers: 2 or 4 */
 	bool packed_pairs; /* multiply_pairs takes two BF16 in a word, not one float each */
 
 	/* To binary32, with zeros up to a whole vector; and back from binary32 rows. */
@@ -93,11 +97,16 @@ struct vd_simd {
 
 	void (*multiply)(const struct vd_strip *strip);
 	void (*multiply_pairs)(const struct vd_strip *strip);
-	/* Turns exact float @sums into I32, in place, and adds @init if that is present. */
-	void (*add_integers)(const struct vd_view *sums, const struct vd_view *init, u32 rows,
-			     u32 columns);
+	/* These sum into I32. The second of each pair goes over B once it has been staged. */
+	void (*multiply_integers)(const struct vd_strip *strip);
+	void (*finish_integers)(float *b, u32 count);
+	void (*multiply_by_shifts)(const struct vd_strip *strip, bool with_rest);
+	bool (*encode_shifts)(float *weights, u32 count, u32 flags);
 	void (*add_rows)(const struct vd_matvec *job); /* the rows of b are contiguous */
 	void (*add_dots)(const struct vd_matvec *job); /* its columns are */
+	/* Sets the sums. @b has a row for each; @scratch holds VD_SCALE_FLOATS and a vector. */
+	void (*scaled_dots)(const struct vd_matvec *job, const struct vd_view *scale,
+			    float *scratch);
 };
 
 extern const struct vd_simd vd_simd_baseline, vd_simd_avx2, vd_simd_avx512, vd_simd_avx512_bf16;

@@ -10,6 +10,9 @@ enum {
 	VD_TYPE_F32_VIA_F16 = 64,
 	VD_TYPE_BF16_PAIR, /* the bits of a BF16, and above them those of its partner */
 	VD_TYPE_BF16_ALONE, /* the same, with a zero partner */
+	VD_TYPE_I8_GROUP, /* a word of as many I8 as the level multiplies at once: this, and its
+			     partners */
+	VD_TYPE_I8_ADJACENT, /* the same, from one element that holds them all */
 };
 
 /* The SIMD routines see one plane, so that stride is free to say where a partner is. */
@@ -58,6 +61,14 @@ static inline struct vd_view vd_float_view(float *base, u32 pitch)
 		.size = sizeof(float),
 	};
 }
+
+/* A macro, because most files that include this may not touch a float. */
+#define vd_float_to_long(value)                                              \
+	({                                                                   \
+		float real = (value);                                        \
+		s64 limit = real > 0 ? LLONG_MAX : real < 0 ? LLONG_MIN : 0; \
+		real > -0x1p63F && real < 0x1p63F ? (s64)real : limit;       \
+	})
 
 static inline bool vd_type_is_float(u32 type)
 {

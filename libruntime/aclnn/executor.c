@@ -93,7 +93,8 @@ aclnnStatus aclextCreateExecutor(const char *name, const aclextLaunch *launches,
 	return ACLNN_SUCCESS;
 }
 
-static aclError queue(const aclextLaunch *launch, void *workspace, aclrtStream stream)
+static aclError queue(const char *name, const aclextLaunch *launch, void *workspace,
+		      aclrtStream stream)
 {
 	char patched[VDAVINCI_MAX_ARGS_SIZE];
 	const void *args = launch->args;
@@ -107,8 +108,8 @@ static aclError queue(const aclextLaunch *launch, void *workspace, aclrtStream s
 		address += (uintptr_t)workspace;
 		memcpy(patched + launch->workspaceFields[i], &address, sizeof(address));
 	}
-	return aclrtLaunchKernelWithHostArgs(launch->function, launch->blockDim, stream, nullptr,
-					     (void *)args, launch->argsSize, nullptr, 0);
+	return aclextLaunchOperator(name, launch->function, launch->blockDim, args,
+				    launch->argsSize, stream);
 }
 
 aclnnStatus aclextRunExecutor(const char *name, void *workspace, uint64_t workspaceSize,
@@ -136,7 +137,7 @@ aclnnStatus aclextRunExecutor(const char *name, void *workspace, uint64_t worksp
 	}
 
 	for (size_t i = 0; i < found->launch_count; i++) {
-		if (queue(&found->launches[i], workspace, stream))
+		if (queue(found->name, &found->launches[i], workspace, stream))
 			return NN_RUNTIME_FAILED(name, "queue the kernel");
 	}
 	return ACLNN_SUCCESS;

@@ -3,8 +3,7 @@
 #include <stdckdint.h>
 #include <string.h>
 
-#include "libruntime/common/handle.h"
-#include "meta.h"
+#include "object.h"
 
 /* Far above what operators take, so that they are the ones to name the tensor. */
 #define MAX_TENSOR_RANK 64
@@ -26,15 +25,6 @@ struct scalar {
 
 static struct handle_table tensors = HANDLE_TABLE('T');
 static struct handle_table scalars = HANDLE_TABLE('s');
-
-static aclnnStatus fail_handle(const char *call, const char *name, const void *handle,
-			       const char *kind)
-{
-	if (!handle)
-		return NN_NULL(call, name);
-	return NN_INVALID(call, "Pass one that has been created and not yet destroyed.",
-			  "%s is not a live %s", name, kind);
-}
 
 #define USE_TENSOR(found, call, name, handle)                      \
 	HELD struct tensor *found = handle_find(&tensors, handle); \
@@ -58,16 +48,6 @@ static aclnnStatus check_shape(const char *call, const int64_t *viewDims, uint64
 	return ACLNN_SUCCESS;
 }
 
-/* Takes NULL too. */
-static void *publish(const char *call, struct handle_table *table, void *object)
-{
-	if (object && handle_publish(table, object))
-		return ((struct object *)object)->handle;
-	NN_FAIL(call, ACL_ERROR_BAD_ALLOC, "Destroy those that are not in use.",
-		"there is no memory for another");
-	return nullptr;
-}
-
 aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum, aclDataType dataType,
 			   const int64_t *stride, int64_t offset, aclFormat format,
 			   const int64_t *storageDims, uint64_t storageDimsNum, void *tensorData)
@@ -88,12 +68,18 @@ aclTensor *aclCreateTensor(const int64_t *viewDims, uint64_t viewDimsNum, aclDat
 	return publish(__func__, &tensors, tensor);
 }
 
-aclnnStatus aclDestroyTensor(const aclTensor *tensor)
+bool tensor_destroy(const aclTensor *tensor)
 {
 	HELD struct tensor *retired = handle_retire(&tensors, tensor);
 
-	return retired || !tensor ? ACLNN_SUCCESS :
-				    fail_handle(__func__, "tensor", tensor, "tensor");
+	return retired;
+}
+
+aclnnStatus aclDestroyTensor(const aclTensor *tensor)
+{
+	return tensor_destroy(tensor) || !tensor ?
+		       ACLNN_SUCCESS :
+		       fail_handle(__func__, "tensor", tensor, "tensor");
 }
 
 #define GETTER(function, type, result, field)                               \

@@ -6,9 +6,11 @@
 #include <string.h>
 
 #include "binary.h"
+#include "libruntime/common/host_memory.h"
 #include "region.h"
 #include "uapi/vdavinci_isa.h"
 
+#define MAX_OPERATOR_NAME 64
 #define CHECK_ADDRESSES \
 	"Check the kernel's addresses and sizes, and synchronise before freeing its memory."
 #define READ_THE_ISA "See the limits and rules in vdavinci/vdavinci_isa.h."
@@ -92,11 +94,26 @@ static void describe_cause(FILE *out, const struct device *device,
 	}
 }
 
+/* The label has been through the ring, and its library may be gone. */
+static void describe_operator(FILE *out, uintptr_t label)
+{
+	char letter;
+
+	host_memory_forget();
+	for (size_t i = 0; i < MAX_OPERATOR_NAME &&
+			   host_memory_copy(&letter, (void *)(label + i), 1, DOUBT_FROM) && letter;
+	     i++)
+		fputc(letter, out);
+	fputs("'s ", out);
+}
+
 static void describe_place(FILE *out, const struct binary *binary, const char *kernel,
 			   const struct vdavinci_fault *fault)
 {
 	char line[512];
 
+	if (fault->label)
+		describe_operator(out, fault->label);
 	if (kernel)
 		fprintf(out, "kernel %.256s", kernel);
 	else

@@ -51,6 +51,7 @@ aclError launch(struct stream *stream, const struct launch *request)
 		.args_size = request->args_size,
 		.args_address = request->args_on_device ? (uintptr_t)request->args : 0,
 		.timeout_ms = default_timeout_ms,
+		.label = (uintptr_t)request->operator,
 	};
 
 	if (!function)
@@ -100,6 +101,19 @@ aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle funcHandle, uint32_t bloc
 			"placeholders are not supported");
 	return launch(target,
 		      &(struct launch){ funcHandle, blockDim, hostArgs, argsSize, false, cfg });
+}
+
+aclError aclextLaunchOperator(const char *name, aclrtFuncHandle funcHandle, uint32_t blockDim,
+			      const void *hostArgs, size_t argsSize, aclrtStream stream)
+{
+	ENTER();
+	REQUIRE(name);
+	current_call = name;
+	USE_STREAM(target, stream);
+
+	TRY(check_not_on_device("hostArgs", hostArgs));
+	return launch(target, &(struct launch){ funcHandle, blockDim, hostArgs, argsSize,
+						.operator = name });
 }
 
 aclError aclrtSetOpExecuteTimeOut(uint32_t timeout)

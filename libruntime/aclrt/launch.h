@@ -11,6 +11,7 @@ struct launch {
 	size_t args_size;
 	bool args_on_device;
 	const aclrtLaunchKernelCfg *config; /* may be NULL */
+	const char *operator; /* likewise */
 };
 
 aclError launch(struct stream *stream, const struct launch *request);

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Cuts an element-wise operation into tiles. */
+#include "elementwise.h"
+
 #include <string.h>
 
-#include "nest.h"
-#include "plan.h"
-
-/* Fewer elements than this are done sooner than a second worker can start. */
-#define MIN_BLOCK_ELEMENTS 16384
 /* Enough for a slow worker not to hold the others up. */
 #define BLOCKS_PER_WORKER 8
 /* Rows this short cost more in overhead than a strided pass along the other axis does. */
@@ -20,9 +17,118 @@ static const unsigned char elementwise_elf[] = {
 #embed "libruntime/operators/kernels/elementwise.elf"
 };
 
-static struct builtin_file file = BUILTIN_FILE(elementwise_elf);
-static struct builtin kernel = { &file, "aclnn_elementwise" };
-static struct builtin one_tile_kernel = { &file, "aclnn_elementwise_tile" };
+struct builtin_file elementwise_file = BUILTIN_FILE(elementwise_elf);
+static struct builtin kernel = { &elementwise_file, "aclnn_elementwise" };
+static struct builtin one_tile_kernel = { &elementwise_file, "aclnn_elementwise_tile" };
+
+struct view formula_shape(const struct formula *formula)
+{
+	struct view shape = *formula->source[0];
+
+	for (size_t i = 1; i < countof(formula->source); i++) {
+		if (formula->source[i] && formula->source[i]->rank) {
+			struct view source = *formula->source[i];
+
+			view_broadcast(&shape, &source, 0);
+		}
+	}
+	return shape;
+}
+
+bool formula_has_floats(const struct formula *formula)
+{
+	for (size_t i = 0; i < countof(formula->source); i++) {
+		const struct view *source = formula->source[i];
+
+		if (source && (type_is_float(source->type) || source->type >= VDAVINCI_TYPE_I4_LOW))
+			return true;
+	}
+	return false;
+}
+
+void map_init(struct map *map, const struct view *dst, const struct formula *formula,
+	      const struct view *shape)
+{
+	map->steps = formula->steps;
+	for (size_t i = 0; i < OPERANDS; i++) {
+		const struct view *view = i ? formula->source[i - 1] : dst;
+
+		map->views[i] = view ? &map->operands[i] : nullptr;
+		if (!view)
+			continue;
+		map->operands[i] = *view;
+		view_expand(&map->operands[i], shape);
+	}
+}
+
+uint64_t tile_room(const struct plan *plan, uint64_t elements)
+{
+	return min(max(ALIGN(DIV_ROUND_UP(elements, plan->workers), 256), MIN_BLOCK_ELEMENTS),
+		   VDAVINCI_MAX_TILE_ELEMENTS);
+}
+
+uint64_t block_limit(const struct plan *plan, uint64_t elements)
+{
+	return min((uint64_t)plan->workers * BLOCKS_PER_WORKER,
+		   DIV_ROUND_UP(elements, MIN_BLOCK_ELEMENTS));
+}
+
+static void set_constant(struct elementwise_args *args, size_t args_size, size_t source,
+			 const struct view *constant, struct vdavinci_operand *operand)
+{
+	float real = (float)constant_value(constant);
+
+	if (args->vector.chain.lane_type)
+		args->constants[source] = constant->integer;
+	else
+		memcpy(&args->constants[source], &real, sizeof(real));
+	*operand = (struct vdavinci_operand){
+		.address = args_address(args_size) + offsetof(struct elementwise_args, constants) +
+			   source * sizeof(uint64_t),
+		.type = args->vector.chain.lane_type ? I64 : F32,
+	};
+}
+
+void map_launch(struct plan *plan, const struct map *map, struct elementwise_args *args,
+		const struct dimension axes[VDAVINCI_AXES], uint32_t blocks)
+{
+	struct vdavinci_vector *vector = &args->vector;
+	struct vdavinci_chain *chain = &vector->chain;
+	bool single = args->tiling.tiles == 1;
+	size_t size = single ? offsetof(struct elementwise_args, tiling) :
+			       tiling_args_size(args, &args->tiling);
+	uint32_t flags = vector->dst.flags;
+
+	chain->lane_type = VDAVINCI_LANES_I64;
+	for (size_t i = 0; i < OPERANDS; i++) {
+		if (map->views[i] && (type_is_float(map->views[i]->type) ||
+				      map->views[i]->type >= VDAVINCI_TYPE_I4_LOW))
+			chain->lane_type = VDAVINCI_LANES_F32;
+	}
+	chain_set_steps(chain, map->steps);
+	/* Only a chain takes one value for a whole row at full speed. */
+	if (!chain->length && (map->views[1]->place == CONSTANT ||
+			       (map->views[1]->type == F32 && !axes[VDAVINCI_COLUMN].stride[1] &&
+				axes[VDAVINCI_COLUMN].size > SHORT_ROW)))
+		chain->step[chain->length++] = (struct vdavinci_step)DO(SAVE);
+
+	memset(args->constants, 0, sizeof(args->constants));
+	for (size_t i = 0; i < OPERANDS; i++) {
+		struct vdavinci_operand *const own[] = { vector->reduction ? &vector->reduced :
+									     &vector->dst,
+							 &vector->src };
+		struct vdavinci_operand *operand =
+			i < countof(own) ? own[i] : &chain->input[i - countof(own)];
+
+		if (map->views[i] && map->views[i]->place == CONSTANT)
+			set_constant(args, size, i - 1, map->views[i], operand);
+		else if (map->views[i])
+			plan_operand(plan, operand, map->views[i], axes[VDAVINCI_PLANE].stride[i],
+				     axes[VDAVINCI_ROW].stride[i], axes[VDAVINCI_COLUMN].stride[i]);
+	}
+	vector->dst.flags = flags;
+	plan_launch(plan, single ? &one_tile_kernel : &kernel, blocks, args, size);
+}
 
 /* The dimension along which an input is contiguous, if that is not the columns; or MAX_RANK. */
 static size_t find_transposed(const struct nest *nest, const struct dimension *columns)
@@ -52,46 +158,75 @@ static uint64_t choose_axes(struct nest *nest, struct dimension axes[VDAVINCI_AX
 						     VDAVINCI_MAX_TILE_ELEMENTS;
 }
 
-aclnnStatus plan_elementwise(struct plan *plan, const struct view *dst, const struct view *src,
-			     const struct view *input, const struct vdavinci_step *steps,
-			     uint32_t step_count)
+static void map_directly(struct plan *plan, const struct map *map, bool in_place)
 {
-	const struct view *const views[OPERANDS] = { dst, src, input };
-	struct elementwise_args *args = &plan_next_args(plan)->elementwise;
-	struct vdavinci_vector *vector = &args->vector;
-	struct vdavinci_operand *operands[] = { &vector->dst, &vector->src, vector->chain.input };
-	uint64_t share = DIV_ROUND_UP(view_elements(dst), plan->workers);
-	uint64_t room = min(max(ALIGN(share, 256), MIN_BLOCK_ELEMENTS), VDAVINCI_MAX_TILE_ELEMENTS);
+	const struct view *dst = map->views[0];
+	uint64_t elements = view_elements(dst), room = tile_room(plan, elements), max_columns;
 	struct dimension axes[VDAVINCI_AXES];
-	uint64_t max_columns, blocks;
+	struct elementwise_args args;
 	struct nest nest;
 
-	*vector = (struct vdavinci_vector){ .chain.length = step_count };
-	if (step_count)
-		memcpy(vector->chain.step, steps, step_count * sizeof(*steps));
-
-	nest_init(&nest, views, dst->rank);
+	args.vector = (struct vdavinci_vector){};
+	args.tiling.depth = 0;
+	nest_init(&nest, map->views, dst->rank);
 	max_columns = choose_axes(&nest, axes);
-	args->tiling.depth = 0;
 	for (uint32_t axis = VDAVINCI_AXES; axis--;) {
 		uint64_t limit = axis == VDAVINCI_COLUMN ? min(room, max_columns) : room;
 		uint64_t tile =
 			even_piece(axes[axis].size, limit, axis == VDAVINCI_COLUMN ? 256 : 1);
 
-		vector->shape[axis] = tiling_add(&args->tiling, views, &axes[axis], tile, axis);
-		room /= vector->shape[axis];
+		args.vector.shape[axis] =
+			tiling_add(&args.tiling, map->views, &axes[axis], tile, axis);
+		room /= args.vector.shape[axis];
 	}
-	blocks = min((uint64_t)plan->workers * BLOCKS_PER_WORKER,
-		     DIV_ROUND_UP(view_elements(dst), MIN_BLOCK_ELEMENTS));
-	blocks = tiling_finish(&args->tiling, views, &nest, blocks);
+	if (elements * vdavinci_type_size(dst->type) >= STREAMING_SIZE && !in_place)
+		args.vector.dst.flags = VDAVINCI_OPERAND_STREAMING;
+	map_launch(plan, map, &args, axes,
+		   tiling_finish(&args.tiling, map->views, &nest, block_limit(plan, elements)));
+}
 
-	for (size_t i = 0; i < OPERANDS && views[i]; i++)
-		plan_operand(plan, operands[i], views[i], axes[VDAVINCI_PLANE].stride[i],
-			     axes[VDAVINCI_ROW].stride[i], axes[VDAVINCI_COLUMN].stride[i]);
-	if (view_elements(dst) * vdavinci_type_size(dst->type) >= STREAMING_SIZE &&
-	    dst->address != src->address && (!input || dst->address != input->address))
-		vector->dst.flags = VDAVINCI_OPERAND_STREAMING;
-	if (args->tiling.tiles == 1)
-		return plan_launch(plan, &one_tile_kernel, 1, sizeof(*vector));
-	return plan_launch(plan, &kernel, blocks, tiling_args_size(args, &args->tiling));
+void plan_map(struct plan *plan, const struct view *dst, const struct formula *formula)
+{
+	bool in_place = false, clobbers = false;
+	struct view result;
+	struct map map;
+
+	if (plan->status || !view_elements(dst))
+		return;
+	map_init(&map, dst, formula, dst);
+	/* An element may be overwritten only by the result that it goes into. */
+	for (size_t i = 1; i < OPERANDS; i++) {
+		if (map.views[i] && view_same_elements(dst, map.views[i]))
+			in_place = true;
+		else if (map.views[i])
+			clobbers |= view_may_overlap(dst, map.views[i]);
+	}
+	if (!clobbers) {
+		map_directly(plan, &map, in_place);
+		return;
+	}
+	result = plan_temporary(plan, dst, dst->type);
+	map.operands[0] = result;
+	map_directly(plan, &map, false);
+	map_init(&map, dst, &(struct formula){ OF(&result) }, dst);
+	map_directly(plan, &map, false);
+}
+
+void plan_nibbles(struct plan *plan, const struct view *dst, const struct view *bytes, size_t axis)
+{
+	for (int high = 0; high < 2; high++) {
+		struct view every_other = view_slice(dst, axis, high, view_size(bytes, axis), 2),
+			    half = *bytes;
+
+		half.type = VDAVINCI_TYPE_I4_LOW + high;
+		plan_copy(plan, &every_other, &half);
+	}
+}
+
+struct view plan_value(struct plan *plan, uint32_t type, const struct formula *formula)
+{
+	struct view shape = formula_shape(formula), value = plan_temporary(plan, &shape, type);
+
+	plan_map(plan, &value, formula);
+	return value;
 }

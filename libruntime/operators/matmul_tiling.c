@@ -3,11 +3,10 @@
  */
 #include <stdlib.h>
 
-#include "nest.h"
-#include "plan.h"
-#include "uapi/vdavinci_ring.h"
+#include "elementwise.h"
+#include "kernels/matmul.h"
 
-enum { OUT, A, B };
+enum { OUT, A, B, INPUTS };
 
 /* The micro-kernels' tiles divide these. */
 #define ROW_MULTIPLE 6
@@ -19,16 +18,15 @@ enum { OUT, A, B };
 #define MAX_TILE_ROWS 1056
 /* Less work than this is done sooner than a second worker can start. */
 #define MIN_BLOCK_MACS (1UL << 18)
-#define MIN_BLOCK_ELEMENTS (1UL << 14)
 
 static const unsigned char matmul_elf[] = {
 #embed "libruntime/operators/kernels/matmul.elf"
 };
 
-static struct builtin_file file = BUILTIN_FILE(matmul_elf);
-static struct builtin kernel = { &file, "aclnn_matmul" };
+struct builtin_file matmul_file = BUILTIN_FILE(matmul_elf);
+static struct builtin kernel = { &matmul_file, "aclnn_matmul" };
 
-struct product {
+struct shapes {
 	const struct view *views[OPERANDS];
 	struct dimension m, n, k;
 	struct dimension planes; /* the innermost dimension of the batch */
@@ -49,7 +47,7 @@ static void swap_inputs(struct dimension *dimension)
 }
 
 /* (AB)' = B'A', with the same sums in the same order. */
-static void transpose(struct product *product)
+static void transpose(struct shapes *product)
 {
 	const struct view *a = product->views[A];
 	struct dimension m = product->m;
@@ -66,7 +64,7 @@ static void transpose(struct product *product)
 }
 
 /* Matrices that share their B and follow each other in memory are one taller matrix. */
-static void fold_batch(struct product *product)
+static void fold_batch(struct shapes *product)
 {
 	const struct dimension *inner = product->batch.dimension;
 	struct dimension *m = &product->m;
@@ -75,31 +73,34 @@ static void fold_batch(struct product *product)
 		return;
 	if (m->size == 1)
 		*m = nest_take(&product->batch, 0);
-	else if (inner->stride[A] == m->stride[A] * (int64_t)m->size &&
-		 inner->stride[OUT] == m->stride[OUT] * (int64_t)m->size)
+	else if (dimension_continues(m, inner))
 		m->size *= nest_take(&product->batch, 0).size;
 }
 
-static void describe(struct product *product, const struct view *out, const struct view *a,
-		     const struct view *b)
+static void describe(struct shapes *product, bool may_transpose)
 {
+	const struct view *out = product->views[OUT];
 	size_t rows = out->rank - 2, columns = out->rank - 1;
 	bool narrow;
 
-	*product = (struct product){
-		.views = { out, a, b },
-		.m = { out->axis[rows].size, { out->axis[rows].stride, a->axis[rows].stride, 0 } },
-		.n = { out->axis[columns].size,
-		       { out->axis[columns].stride, 0, b->axis[columns].stride } },
-		.k = { a->axis[columns].size,
-		       { 0, a->axis[columns].stride, b->axis[rows].stride } },
-	};
+	product->m.size = view_size(out, rows);
+	product->n.size = view_size(out, columns);
+	product->k = (struct dimension){ view_size(product->views[A], columns),
+					 { 0, product->views[A]->axis[columns].stride,
+					   product->views[B]->axis[rows].stride } };
+	for (size_t i = 0; i < OPERANDS; i++) {
+		product->m.stride[i] =
+			product->views[i] && i != B ? product->views[i]->axis[rows].stride : 0;
+		product->n.stride[i] =
+			product->views[i] && i != A ? product->views[i]->axis[columns].stride : 0;
+	}
 	nest_init(&product->batch, product->views, rows);
 	fold_batch(product);
 
 	/* The cube runs along n: that should be the long axis, and the output's contiguous one. */
 	narrow = product->n.size <= VDAVINCI_MAX_MATVEC_M && product->m.size > product->n.size;
-	if (narrow || (product->m.size > VDAVINCI_MAX_MATVEC_M && product->m.stride[OUT] == 1))
+	if (may_transpose &&
+	    (narrow || (product->m.size > VDAVINCI_MAX_MATVEC_M && product->m.stride[OUT] == 1)))
 		transpose(product);
 
 	product->matrices = view_elements(out) / (product->m.size * product->n.size);
@@ -107,7 +108,7 @@ static void describe(struct product *product, const struct view *out, const stru
 }
 
 /* How many ways each matrix should be cut for all workers to have a share. */
-static uint64_t wanted_pieces(const struct product *product, uint32_t workers)
+static uint64_t wanted_pieces(const struct shapes *product, uint32_t workers)
 {
 	uint64_t per_row = product->n.size * max(product->k.size, 1UL);
 	double work = (double)per_row *
@@ -118,8 +119,7 @@ static uint64_t wanted_pieces(const struct product *product, uint32_t workers)
 	return (uint64_t)max(min(work, workers), 1);
 }
 
-static struct tile cut_matvec(const struct product *product, uint64_t ways,
-			      struct matmul_args *args)
+static struct tile cut_matvec(const struct shapes *product, uint64_t ways, struct vd_product *args)
 {
 	struct tile tile = { .m = product->m.size };
 
@@ -142,7 +142,7 @@ static struct tile cut_matvec(const struct product *product, uint64_t ways,
 }
 
 /* The time of the slowest worker, in multiply-adds for each step of k. */
-static double cost(const struct product *product, struct tile tile, uint32_t workers)
+static double cost(const struct shapes *product, struct tile tile, uint32_t workers)
 {
 	/* What an element costs to pack, and to fetch once more. */
 	const double pack_b = 24, fetch_a = 4;
@@ -154,8 +154,7 @@ static double cost(const struct product *product, struct tile tile, uint32_t wor
 	return (double)rounds * (m * n + pack_b * n + fetch_a * m);
 }
 
-static struct tile cut_matmul(const struct product *product, uint64_t ways,
-			      struct matmul_args *args)
+static struct tile cut_matmul(const struct shapes *product, uint64_t ways, struct vd_product *args)
 {
 	uint64_t m = product->m.size, n = product->n.size, max_n, max_m;
 	struct tile best = {};
@@ -172,7 +171,7 @@ static struct tile cut_matmul(const struct product *product, uint64_t ways,
 		tile.n = share_of(n, max_n, COLUMN_MULTIPLE, ways / m_ways);
 		max_m = MAX_TILE_ROWS;
 		if (product->k.size > args->k_step &&
-		    product->views[OUT]->type != VDAVINCI_TYPE_F32)
+		    product->views[OUT]->type != (product->views[A]->type == I8 ? I32 : F32))
 			max_m = min(max_m, MATMUL_LOCAL_SUMS / tile.n);
 		tile.m = share_of(m, max_m, ROW_MULTIPLE, m_ways);
 		if (!best.m || cost(product, tile, ways) < cost(product, best, ways))
@@ -187,7 +186,7 @@ static struct tile cut_matmul(const struct product *product, uint64_t ways,
 }
 
 /* Small matrices go several to an instruction. */
-static uint64_t planes_per_tile(const struct product *product, const struct matmul_args *args,
+static uint64_t planes_per_tile(const struct shapes *product, const struct vd_product *args,
 				struct tile tile, uint32_t workers)
 {
 	uint64_t m = product->m.size, n = product->n.size, k = args->k_step, fitting;
@@ -200,28 +199,38 @@ static uint64_t planes_per_tile(const struct product *product, const struct matm
 	return even_piece(product->planes.size, min(max(fitting, 1UL), 256UL), 1);
 }
 
-aclnnStatus plan_matmul(struct plan *plan, const struct view *out, const struct view *a,
-			const struct view *b, uint32_t flags)
+static void plan_matmul(struct plan *plan, const struct view *out, const struct product *work)
 {
-	struct matmul_args *args = &plan_next_args(plan)->matmul;
+	struct matmul_args storage = { .threshold = work->threshold };
+	struct vd_product *args = &storage.product;
 	struct vdavinci_cube *cube = &args->cube;
+	struct view inputs[VD_EPILOGUE_INPUTS];
 	const struct view *const *views;
-	struct product product;
+	struct shapes product = { .views = { out, work->a, work->b } };
 	uint64_t ways, blocks;
 	struct tile tile;
 
-	describe(&product, out, a, b);
+	for (size_t i = 0; i < countof(inputs); i++) {
+		if (!work->input[i] || !work->input[i]->type)
+			continue;
+		inputs[i] = *work->input[i];
+		view_expand(&inputs[i], out);
+		product.views[INPUTS + i] = &inputs[i];
+	}
+	/* Shifts stand for the elements of b, so that has to stay b. */
+	describe(&product, !work->share);
 	views = product.views;
-	*args = (struct matmul_args){ .cube.flags = flags, .k = product.k.size };
+	args->k = product.k.size;
+	cube->flags = work->flags;
+	chain_set_steps(&cube->epilogue, work->steps);
 
 	ways = wanted_pieces(&product, plan->workers);
-	if (product.m.size <= VDAVINCI_MAX_MATVEC_M &&
+	if (product.m.size <= VDAVINCI_MAX_MATVEC_M && work->a->type != I8 &&
 	    (product.n.stride[B] == 1 || product.k.stride[B] == 1))
 		tile = cut_matvec(&product, ways, args);
 	else
 		tile = cut_matmul(&product, ways, args);
 	tile.planes = planes_per_tile(&product, args, tile, plan->workers);
-	args->local_sums = args->k > args->k_step && out->type != VDAVINCI_TYPE_F32;
 
 	cube->n = tiling_add(&args->tiling, views, &product.n, tile.n, VDAVINCI_COLUMN);
 	cube->m = tiling_add(&args->tiling, views, &product.m, tile.m, VDAVINCI_ROW);
@@ -229,11 +238,32 @@ aclnnStatus plan_matmul(struct plan *plan, const struct view *out, const struct 
 		tiling_add(&args->tiling, views, &product.planes, tile.planes, VDAVINCI_PLANE);
 	blocks = tiling_finish(&args->tiling, views, &product.batch, VDAVINCI_MAX_BLOCKS);
 
-	plan_operand(plan, &cube->out, views[OUT], product.planes.stride[OUT],
-		     product.m.stride[OUT], product.n.stride[OUT]);
 	plan_operand(plan, &cube->a, views[A], product.planes.stride[A], product.m.stride[A],
 		     product.k.stride[A]);
 	plan_operand(plan, &cube->b, views[B], product.planes.stride[B], product.k.stride[B],
 		     product.n.stride[B]);
-	return plan_launch(plan, &kernel, blocks, tiling_args_size(args, &args->tiling));
+	for (size_t i = 0; i < OPERANDS; i++) {
+		if (views[i] && i != A && i != B)
+			plan_operand(plan, i ? &cube->epilogue.input[i - INPUTS] : &cube->out,
+				     views[i], product.planes.stride[i], product.m.stride[i],
+				     product.n.stride[i]);
+	}
+	if (work->share)
+		plan_operand(plan, &storage.share, work->share, 0, 0, 0);
+	plan_launch(plan, &kernel, blocks, &storage, tiling_args_size(&storage, &args->tiling));
+}
+
+void plan_product(struct plan *plan, const struct view *out, const struct product *product)
+{
+	bool overlaps = view_may_overlap(out, product->a) || view_may_overlap(out, product->b);
+	struct view result;
+
+	for (size_t i = 0; i < countof(product->input); i++)
+		overlaps |= product->input[i] && view_may_overlap(out, product->input[i]);
+	if (plan->status || !view_elements(out))
+		return;
+	result = overlaps ? plan_temporary(plan, out, out->type) : *out;
+	plan_matmul(plan, &result, product);
+	if (overlaps)
+		plan_copy(plan, out, &result);
 }

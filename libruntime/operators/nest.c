@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool continues(const struct dimension *inner, const struct dimension *outer)
+bool dimension_continues(const struct dimension *inner, const struct dimension *outer)
 {
 	for (size_t i = 0; i < OPERANDS; i++) {
 		if (outer->stride[i] != inner->stride[i] * (int64_t)inner->size)
@@ -34,7 +34,7 @@ void nest_init(struct nest *nest, const struct view *const views[OPERANDS], size
 
 	nest->rank = 0;
 	for (size_t i = 0; i < count; i++) {
-		if (nest->rank && continues(&sorted[nest->rank - 1], &sorted[i]))
+		if (nest->rank && dimension_continues(&sorted[nest->rank - 1], &sorted[i]))
 			sorted[nest->rank - 1].size *= sorted[i].size;
 		else
 			sorted[nest->rank++] = sorted[i];
@@ -53,32 +53,34 @@ struct dimension nest_take(struct nest *nest, size_t index)
 	return taken;
 }
 
-uint32_t tiling_add(struct tiling *tiling, const struct view *const views[OPERANDS],
+uint32_t tiling_add(struct vd_tiling *tiling, const struct view *const views[OPERANDS],
 		    const struct dimension *dimension, uint64_t tile, uint32_t axis)
 {
-	struct tile_loop *loop = &tiling->loop[tiling->depth];
+	struct vd_loop *loop = &tiling->loop[tiling->depth];
 
 	if (dimension->size <= tile)
 		return dimension->size;
 
-	*loop = (struct tile_loop){
+	*loop = (struct vd_loop){
 		.count = DIV_ROUND_UP(dimension->size, tile),
 		.axis = axis,
 		.tile = tile,
 		.size = dimension->size,
 	};
-	for (size_t i = 0; i < OPERANDS && views[i]; i++)
-		loop->advance[i] =
-			dimension->stride[i] * (int64_t)tile * vdavinci_type_size(views[i]->type);
+	for (size_t i = 0; i < OPERANDS; i++) {
+		if (views[i])
+			loop->advance[i] = dimension->stride[i] * (int64_t)tile *
+					   vdavinci_type_size(views[i]->type);
+	}
 	tiling->depth++;
 	return tile;
 }
 
-uint32_t tiling_finish(struct tiling *tiling, const struct view *const views[OPERANDS],
+uint32_t tiling_finish(struct vd_tiling *tiling, const struct view *const views[OPERANDS],
 		       const struct nest *nest, uint64_t max_blocks)
 {
 	for (size_t i = 0; i < nest->rank; i++)
-		tiling_add(tiling, views, &nest->dimension[i], 1, NO_AXIS);
+		tiling_add(tiling, views, &nest->dimension[i], 1, VD_NO_AXIS);
 
 	tiling->tiles = 1;
 	for (size_t i = 0; i < tiling->depth; i++)

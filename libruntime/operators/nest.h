@@ -15,20 +15,22 @@ struct nest {
 	struct dimension dimension[MAX_RANK]; /* innermost first */
 };
 
+/* Whether the two are one longer dimension, for every operand. */
+bool dimension_continues(const struct dimension *inner, const struct dimension *outer);
 /* Over the first @rank axes: as few dimensions as possible, in the order of the first view. */
 void nest_init(struct nest *nest, const struct view *const views[OPERANDS], size_t rank);
 /* Removes and returns a dimension. One that is not there has a single element. */
 struct dimension nest_take(struct nest *nest, size_t index);
 
 /* Adds the next loop outwards, unless one tile covers @dimension. Returns the first tile's size. */
-uint32_t tiling_add(struct tiling *tiling, const struct view *const views[OPERANDS],
+uint32_t tiling_add(struct vd_tiling *tiling, const struct view *const views[OPERANDS],
 		    const struct dimension *dimension, uint64_t tile, uint32_t axis);
 /* Adds what is left of @nest, and deals the tiles to at most @max_blocks. Returns how many. */
-uint32_t tiling_finish(struct tiling *tiling, const struct view *const views[OPERANDS],
+uint32_t tiling_finish(struct vd_tiling *tiling, const struct view *const views[OPERANDS],
 		       const struct nest *nest, uint64_t max_blocks);
 
 /* Of arguments that end with @tiling. */
-static inline size_t tiling_args_size(const void *args, const struct tiling *tiling)
+static inline size_t tiling_args_size(const void *args, const struct vd_tiling *tiling)
 {
 	return (const char *)&tiling->loop[tiling->depth] - (const char *)args;
 }

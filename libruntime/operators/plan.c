@@ -1,13 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "plan.h"
 
-#define WORKSPACE_ALIGN 64
+#include <stdckdint.h>
+#include <stdlib.h>
+#include <string.h>
 
-aclnnStatus plan_begin(struct plan *plan, const char *call, const uint64_t *workspaceSize,
-		       aclOpExecutor *const *executor)
+#define WORKSPACE_ALIGN 64
+#define FEW_LAUNCHES 16
+
+aclnnStatus plan_begin(struct plan *plan, const char *call, const char *name,
+		       const uint64_t *workspaceSize, aclOpExecutor *const *executor)
 {
 	const aclextDeviceInfo *device;
 
+	plan->records = plan->first_records;
 	NN_REQUIRE(call, workspaceSize);
 	NN_REQUIRE(call, executor);
 	device = aclextGetDeviceInfo();
@@ -15,64 +21,184 @@ aclnnStatus plan_begin(struct plan *plan, const char *call, const uint64_t *work
 		return NN_RUNTIME_FAILED(call, "find the device");
 
 	plan->call = call;
+	plan->name = name;
 	plan->soc = device->soc;
 	plan->workers = device->workers;
-	plan->workspace_size = 0;
-	plan->count = 0;
+	plan->status = ACLNN_SUCCESS;
+	plan->capacity = sizeof(plan->first_records);
+	plan->workspace_size = plan->workspace_peak = plan->size = plan->count = plan->field_count =
+		plan->staged_count = 0;
 	return ACLNN_SUCCESS;
 }
 
-aclnnStatus plan_end(struct plan *plan, const char *name, uint64_t *workspaceSize,
-		     aclOpExecutor **executor)
+void plan_fini(struct plan *plan)
 {
-	*workspaceSize = plan->workspace_size;
-	return aclextCreateExecutor(name, plan->launch, plan->count, plan->workspace_size,
-				    executor);
+	if (plan->records != plan->first_records)
+		free(plan->records);
 }
 
-union kernel_args *plan_next_args(struct plan *plan)
+static aclnnStatus fail_memory(const struct plan *plan)
 {
-	plan->launch[plan->count] = (aclextLaunch){
-		.args = &plan->args[plan->count],
-		.workspaceFields = plan->workspace_fields[plan->count],
-	};
-	return &plan->args[plan->count];
+	return NN_FAIL(plan->call, ACLNN_ERR_INNER_CREATE_EXECUTOR, "Free some host memory.",
+		       "there is no memory for the launches");
+}
+
+static size_t record_size(const aclextLaunch *launch)
+{
+	return sizeof(*launch) + launch->workspaceFieldCount * sizeof(size_t) +
+	       ALIGN(launch->argsSize, sizeof(size_t));
+}
+
+aclnnStatus plan_end(struct plan *plan, uint64_t *workspaceSize, aclOpExecutor **executor)
+{
+	aclextLaunch few[FEW_LAUNCHES], *launches;
+	aclnnStatus status;
+
+	/* The last may stand in for an earlier one. */
+	for (size_t i = plan->staged_count; i--;)
+		plan_copy(plan, &plan->staged[i][0], &plan->staged[i][1]);
+	TRY(plan->status);
+	launches = plan->count <= FEW_LAUNCHES ? few : calloc(plan->count, sizeof(*launches));
+	if (!launches)
+		return fail_memory(plan);
+	for (size_t i = 0, offset = 0; i < plan->count; offset += record_size(&launches[i++])) {
+		const aclextLaunch *record = (const void *)(plan->records + offset);
+
+		launches[i] = *record;
+		launches[i].workspaceFields = (const size_t *)(record + 1);
+		launches[i].args = launches[i].workspaceFields + record->workspaceFieldCount;
+	}
+	*workspaceSize = max(plan->workspace_size, plan->workspace_peak);
+	status = aclextCreateExecutor(plan->name, launches, plan->count, *workspaceSize, executor);
+	if (launches != few)
+		free(launches);
+	return status;
 }
 
 void plan_operand(struct plan *plan, struct vdavinci_operand *operand, const struct view *view,
 		  int64_t plane_stride, int64_t row_stride, int64_t column_stride)
 {
-	aclextLaunch *launch = &plan->launch[plan->count];
-
 	*operand = (struct vdavinci_operand){ view->address,
 					      { plane_stride, row_stride, column_stride },
 					      view->type };
-	if (view->in_workspace)
-		plan->workspace_fields[plan->count][launch->workspaceFieldCount++] =
-			(const char *)&operand->address - (const char *)launch->args;
+	if (view->place == IN_WORKSPACE)
+		plan->fields[plan->field_count++] = (const uint64_t *)&operand->address;
 }
 
-aclnnStatus plan_launch(struct plan *plan, struct builtin *kernel, uint32_t blocks,
-			size_t args_size)
+static aclextLaunch *append(struct plan *plan, size_t size)
 {
-	aclextLaunch *launch = &plan->launch[plan->count++];
+	if (plan->size + size > plan->capacity) {
+		char *grown = malloc(2 * (plan->size + size));
 
-	launch->blockDim = blocks;
-	launch->argsSize = args_size;
-	if (builtin_get(kernel, &launch->function))
-		return NN_RUNTIME_FAILED(plan->call, "load the kernel");
-	return ACLNN_SUCCESS;
+		if (!grown)
+			return nullptr;
+		memcpy(grown, plan->records, plan->size);
+		plan_fini(plan);
+		plan->records = grown;
+		plan->capacity = 2 * (plan->size + size);
+	}
+	plan->count++;
+	plan->size += size;
+	return (void *)(plan->records + plan->size - size);
 }
 
-struct view plan_temporary(struct plan *plan, const struct view *like)
+void plan_launch(struct plan *plan, struct builtin *kernel, uint32_t blocks, const void *args,
+		 size_t args_size)
 {
-	struct view view = *like;
+	aclextLaunch launch = { .blockDim = blocks,
+				.argsSize = args_size,
+				.workspaceFieldCount = plan->field_count },
+		     *record;
+	size_t *fields;
+
+	plan->field_count = 0;
+	if (plan->status)
+		return;
+	if (builtin_get(kernel, &launch.function)) {
+		plan->status = NN_RUNTIME_FAILED(plan->call, "load the kernel");
+		return;
+	}
+	record = append(plan, record_size(&launch));
+	if (!record) {
+		plan->status = fail_memory(plan);
+		return;
+	}
+	*record = launch;
+	fields = (size_t *)(record + 1);
+	for (size_t i = 0; i < launch.workspaceFieldCount; i++)
+		fields[i] = (const char *)plan->fields[i] - (const char *)args;
+	memcpy(fields + launch.workspaceFieldCount, args, args_size);
+}
+
+struct view plan_temporary(struct plan *plan, const struct view *shape, uint32_t type)
+{
+	struct view view = *shape;
 	int64_t elements = 1;
 
-	for (size_t i = view.rank; i--; elements *= view.axis[i].size)
-		view.axis[i].stride = view.axis[i].size > 1 ? elements : 0;
 	view.address = plan->workspace_size;
-	view.in_workspace = true;
-	plan->workspace_size += ALIGN(elements * vdavinci_type_size(view.type), WORKSPACE_ALIGN);
+	view.place = IN_WORKSPACE;
+	view.type = type;
+	for (size_t i = view.rank; i--;) {
+		view.axis[i].stride = view.axis[i].size > 1 ? elements : 0;
+		if (!ckd_mul(&elements, elements, view.axis[i].size) &&
+		    plan->workspace_size + elements < VDAVINCI_ADDRESS_LIMIT)
+			continue;
+		plan->status = plan->status ?:
+				       NN_INVALID(plan->call, "Split the work.",
+						  "the workspace would be larger than any memory");
+		elements = 0;
+	}
+	plan->workspace_size += ALIGN(elements * vdavinci_type_size(type), WORKSPACE_ALIGN);
 	return view;
+}
+
+void plan_reuse_workspace(struct plan *plan, uint64_t size)
+{
+	plan->workspace_peak = max(plan->workspace_peak, plan->workspace_size);
+	plan->workspace_size = size;
+}
+
+static struct view stage(struct plan *plan, const struct view *output)
+{
+	struct view *pair = plan->staged[plan->staged_count++];
+
+	pair[0] = *output;
+	pair[1] = plan_temporary(plan, output, output->type);
+	return pair[1];
+}
+
+void plan_protect(struct plan *plan, struct view *output, const struct view *input)
+{
+	if (output->place == ON_DEVICE && view_may_overlap(output, input))
+		*output = stage(plan, output);
+}
+
+struct view plan_reshaped(struct plan *plan, const struct view *view, size_t rank,
+			  const int64_t *sizes)
+{
+	struct view result = *view;
+
+	if (view_reshape(&result, rank, sizes))
+		return result;
+	result = plan_temporary(plan, view, view->type);
+	plan_copy(plan, &result, view);
+	view_reshape(&result, rank, sizes);
+	return result;
+}
+
+struct view plan_reshaped_output(struct plan *plan, const struct view *view, size_t rank,
+				 const int64_t *sizes)
+{
+	struct view result = *view;
+
+	if (view_reshape(&result, rank, sizes))
+		return result;
+	result = stage(plan, view);
+	view_reshape(&result, rank, sizes);
+	return result;
+}
+
+struct view plan_converted(struct plan *plan, const struct view *view, uint32_t type)
+{
+	return view->type == type ? *view : plan_value(plan, type, &(struct formula){ OF(view) });
 }

@@ -6,18 +6,41 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint32_t device_type(aclDataType type)
+static const struct {
+	aclDataType acl;
+	const char *name;
+} types[] = {
+#define TYPE(name) { ACL_##name, "ACL_" #name }
+	[F32] = TYPE(FLOAT), [F16] = TYPE(FLOAT16), [BF16] = TYPE(BF16),
+	[I8] = TYPE(INT8),   [U8] = TYPE(UINT8),    [I16] = TYPE(INT16),
+	[I32] = TYPE(INT32), [I64] = TYPE(INT64),   [BOOL] = TYPE(BOOL),
+};
+
+uint32_t type_of_acl(aclDataType type)
 {
-	switch (type) {
-	case ACL_FLOAT:
-		return VDAVINCI_TYPE_F32;
-	case ACL_FLOAT16:
-		return VDAVINCI_TYPE_F16;
-	case ACL_BF16:
-		return VDAVINCI_TYPE_BF16;
-	default:
-		return VDAVINCI_TYPE_NONE;
+	for (uint32_t i = F32; i < countof(types); i++) {
+		if (types[i].acl == type)
+			return i;
 	}
+	return VDAVINCI_TYPE_NONE;
+}
+
+const char *type_name(uint32_t type)
+{
+	return type && type < countof(types) ? types[type].name : "of no supported type";
+}
+
+uint32_t type_promote(uint32_t a, uint32_t b)
+{
+	if (a == b || b == BOOL)
+		return a;
+	if (a == BOOL)
+		return b;
+	if (type_is_float(a) || type_is_float(b))
+		return type_is_float(a) == type_is_float(b) ? F32 : type_is_float(a) ? a : b;
+	if (vdavinci_type_size(a) == vdavinci_type_size(b))
+		return I16;
+	return vdavinci_type_size(a) > vdavinci_type_size(b) ? a : b;
 }
 
 /* The formats in which shape and strides say where each element is. */
@@ -25,7 +48,9 @@ static bool is_plain(aclFormat format)
 {
 	return format == ACL_FORMAT_ND || format == ACL_FORMAT_NCHW || format == ACL_FORMAT_NHWC ||
 	       format == ACL_FORMAT_HWCN || format == ACL_FORMAT_NDHWC ||
-	       format == ACL_FORMAT_NCDHW || format == ACL_FORMAT_NC || format == ACL_FORMAT_NCL;
+	       format == ACL_FORMAT_NCDHW || format == ACL_FORMAT_NC || format == ACL_FORMAT_NCL ||
+	       /* aclnnTransMatmulWeight() leaves a weight as it is. */
+	       format == ACL_FORMAT_FRACTAL_NZ;
 }
 
 /* Bytes from the first element to the lowest, and to the end of the highest. */
@@ -64,22 +89,20 @@ static aclnnStatus place(const char *call, const aclextTensorInfo *tensor, struc
 	return ACLNN_SUCCESS;
 }
 
-aclnnStatus view_of_tensor(const char *call, const char *name, const aclTensor *handle,
-			   struct view *view)
+aclnnStatus view_of_info(const char *call, const char *name, const aclextTensorInfo *tensor,
+			 uint32_t type, struct view *view)
 {
-	aclextTensorInfo info, *tensor = &info;
-
-	TRY(aclextReadTensor(call, name, handle, tensor));
 	view->name = name;
 	view->address = 0;
-	view->in_workspace = false;
-	view->type = device_type(tensor->dataType);
+	view->place = ON_DEVICE;
+	view->type = type;
 	view->rank = tensor->rank;
 
-	if (!view->type)
-		return NN_INVALID(call, "Use ACL_FLOAT, ACL_FLOAT16 or ACL_BF16.",
-				  "%s has data type %d, which is not supported", name,
-				  tensor->dataType);
+	if (!type)
+		return NN_INVALID(
+			call,
+			"Use ACL_FLOAT, ACL_FLOAT16, ACL_BF16, ACL_BOOL, ACL_UINT8 or a signed integer.",
+			"%s has data type %d, which is not supported", name, tensor->dataType);
 	if (!is_plain(tensor->format))
 		return NN_INVALID(call, "Use ACL_FORMAT_ND.",
 				  "%s has format %d, which is not supported", name, tensor->format);
@@ -95,6 +118,15 @@ aclnnStatus view_of_tensor(const char *call, const char *name, const aclTensor *
 	return ACLNN_SUCCESS;
 }
 
+aclnnStatus view_of_tensor(const char *call, const char *name, const aclTensor *tensor,
+			   struct view *view)
+{
+	aclextTensorInfo info;
+
+	TRY(aclextReadTensor(call, name, tensor, &info));
+	return view_of_info(call, name, &info, type_of_acl(info.dataType), view);
+}
+
 aclnnStatus view_of_output(const char *call, const char *name, const aclTensor *tensor,
 			   struct view *view)
 {
@@ -107,61 +139,57 @@ aclnnStatus view_of_output(const char *call, const char *name, const aclTensor *
 	return ACLNN_SUCCESS;
 }
 
-#define SCALAR_CASE(acl_type, type)                           \
-	case acl_type: {                                      \
-		type typed;                                   \
-                                                              \
-		memcpy(&typed, scalar->value, sizeof(typed)); \
-		*value = (float)typed;                        \
-		return ACLNN_SUCCESS;                         \
+#define SCALAR_CASE(acl_type, own_type, kind, field)       \
+	case acl_type: {                                   \
+		own_type typed;                            \
+                                                           \
+		memcpy(&typed, info.value, sizeof(typed)); \
+		view->type = kind;                         \
+		view->field = (typeof(view->field))typed;  \
+		return ACLNN_SUCCESS;                      \
 	}
 
-aclnnStatus scalar_as_float(const char *call, const char *name, const aclScalar *handle,
-			    float *value)
+aclnnStatus view_of_scalar(const char *call, const char *name, const aclScalar *scalar,
+			   struct view *view)
 {
-	aclextScalarInfo info, *scalar = &info;
+	aclextScalarInfo info;
 
-	TRY(aclextReadScalar(call, name, handle, scalar));
-	switch (scalar->dataType) {
-		SCALAR_CASE(ACL_FLOAT, float)
-		SCALAR_CASE(ACL_DOUBLE, double)
-		SCALAR_CASE(ACL_FLOAT16, _Float16)
-		SCALAR_CASE(ACL_BF16, __bf16)
-		SCALAR_CASE(ACL_INT8, int8_t)
-		SCALAR_CASE(ACL_INT16, int16_t)
-		SCALAR_CASE(ACL_INT32, int32_t)
-		SCALAR_CASE(ACL_INT64, int64_t)
-		SCALAR_CASE(ACL_UINT8, uint8_t)
-		SCALAR_CASE(ACL_UINT16, uint16_t)
-		SCALAR_CASE(ACL_UINT32, uint32_t)
-		SCALAR_CASE(ACL_UINT64, uint64_t)
+	TRY(aclextReadScalar(call, name, scalar, &info));
+	view->name = name;
+	view->place = CONSTANT;
+	view->rank = 0;
+	switch (info.dataType) {
+		SCALAR_CASE(ACL_FLOAT, float, F32, real)
+		SCALAR_CASE(ACL_DOUBLE, double, F32, real)
+		SCALAR_CASE(ACL_FLOAT16, _Float16, F32, real)
+		SCALAR_CASE(ACL_BF16, __bf16, F32, real)
+		SCALAR_CASE(ACL_INT8, int8_t, I64, integer)
+		SCALAR_CASE(ACL_INT16, int16_t, I64, integer)
+		SCALAR_CASE(ACL_INT32, int32_t, I64, integer)
+		SCALAR_CASE(ACL_INT64, int64_t, I64, integer)
+		SCALAR_CASE(ACL_UINT8, uint8_t, I64, integer)
+		SCALAR_CASE(ACL_UINT16, uint16_t, I64, integer)
+		SCALAR_CASE(ACL_UINT32, uint32_t, I64, integer)
+		SCALAR_CASE(ACL_UINT64, uint64_t, I64, integer)
 	case ACL_BOOL:
-		*value = scalar->value[0] != 0;
+		view->type = BOOL;
+		view->integer = info.value[0] != 0;
 		return ACLNN_SUCCESS;
 	default:
 		return NN_INVALID(call, "Use a real type.",
 				  "%s has data type %d, which is not supported", name,
-				  scalar->dataType);
+				  info.dataType);
 	}
 }
 
-uint64_t view_elements(const struct view *view)
-{
-	uint64_t count = 1;
-
-	for (size_t i = 0; i < view->rank; i++)
-		count *= view->axis[i].size;
-	return count;
-}
-
-struct shape_text shape_text(const struct aclextAxis *axes, size_t rank)
+struct shape_text shape_text(const struct view *view)
 {
 	struct shape_text shape = { "[" };
 	size_t length = 1;
 
-	for (size_t i = 0; i < rank; i++)
+	for (size_t i = 0; i < view->rank; i++)
 		length += snprintf(shape.text + length, sizeof(shape.text) - length, "%s%ld",
-				   i ? ", " : "", axes[i].size);
+				   i ? ", " : "", view->axis[i].size);
 	shape.text[length] = ']';
 	return shape;
 }
@@ -177,7 +205,7 @@ bool view_same_shape(const struct view *a, const struct view *b)
 
 bool view_same_elements(const struct view *a, const struct view *b)
 {
-	return a->address == b->address && a->rank == b->rank &&
+	return a->place == b->place && a->address == b->address && a->rank == b->rank &&
 	       vdavinci_type_size(a->type) == vdavinci_type_size(b->type) &&
 	       !memcmp(a->axis, b->axis, a->rank * sizeof(*a->axis));
 }
@@ -186,38 +214,8 @@ bool view_may_overlap(const struct view *a, const struct view *b)
 {
 	int64_t a_low, a_high, b_low, b_high;
 
-	return a->address && b->address && measure(a, &a_low, &a_high) &&
+	return a->place == ON_DEVICE && b->place == ON_DEVICE && a->type && b->type &&
+	       view_elements(a) && view_elements(b) && measure(a, &a_low, &a_high) &&
 	       measure(b, &b_low, &b_high) && a->address + a_low < b->address + b_high &&
 	       b->address + b_low < a->address + a_high;
-}
-
-void view_insert_axis(struct view *view, size_t position)
-{
-	memmove(&view->axis[position + 1], &view->axis[position],
-		(view->rank++ - position) * sizeof(*view->axis));
-	view->axis[position] = (struct aclextAxis){ 1, 0 };
-}
-
-void view_remove_axis(struct view *view, size_t position)
-{
-	memmove(&view->axis[position], &view->axis[position + 1],
-		(--view->rank - position) * sizeof(*view->axis));
-}
-
-bool view_broadcast(struct view *a, struct view *b, size_t kept)
-{
-	while (a->rank != b->rank)
-		view_insert_axis(a->rank < b->rank ? a : b, 0);
-
-	for (size_t i = 0; i + kept < a->rank; i++) {
-		int64_t *left = &a->axis[i].size, *right = &b->axis[i].size;
-
-		if (*left == 1)
-			*left = *right;
-		else if (*right == 1)
-			*right = *left;
-		else if (*left != *right)
-			return false;
-	}
-	return true;
 }

@@ -297,11 +297,11 @@ TEST_F(device, limits_and_invalid_fields_fault)
 	EXPECT_MATMUL_FAULT(n, 4097, "too large");
 	EXPECT_MATMUL_FAULT(k, VDAVINCI_MAX_MATMUL_K + 1, "too large");
 	EXPECT_MATMUL_FAULT(planes, UINT32_MAX, "too large");
-	EXPECT_MATMUL_FAULT(flags, 1U << 31, "descriptor");
+	EXPECT_MATMUL_FAULT(flags, 1U << 8, "descriptor");
 	EXPECT_MATMUL_FAULT(pad, 1, "descriptor");
 	EXPECT_MATMUL_FAULT(a.type, VDAVINCI_TYPE_I8, "descriptor");
 	EXPECT_MATMUL_FAULT(b.type, VDAVINCI_TYPE_I32, "descriptor");
-	EXPECT_MATMUL_FAULT(out.type, VDAVINCI_TYPE_I64, "descriptor");
+	EXPECT_MATMUL_FAULT(out.type, VDAVINCI_TYPE_I4_LOW, "descriptor");
 	EXPECT_FAULT_WITH(MATVEC, cube, cube, m, 5, "too large");
 	EXPECT_FAULT_WITH(MATVEC, cube, cube, m, 1, "descriptor");
 }

@@ -143,7 +143,7 @@ TEST_F(device, operands_are_checked_whole)
 	EXPECT_COPY_FAULT(dst.type, 99, "descriptor, at offset 80");
 	EXPECT_COPY_FAULT(dst.flags, 2, "descriptor, at offset 84");
 	EXPECT_COPY_FAULT(src.address, 64, "descriptor");
-	EXPECT_COPY_FAULT(src.type, VDAVINCI_TYPE_I64, "descriptor");
+	EXPECT_COPY_FAULT(dst.type, VDAVINCI_TYPE_I4_LOW, "descriptor");
 	EXPECT_COPY_FAULT(pad, 1, "descriptor, at offset 12");
 	EXPECT_COPY_FAULT(after[1], UINT32_MAX, "descriptor");
 	/* Its plane stride is zero, so only the cap on work stops these. */

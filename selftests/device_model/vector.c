@@ -216,7 +216,7 @@ TEST_F(device, invalid_chains_fault)
 	EXPECT_INVALID(reduction, VDAVINCI_REDUCE_SUM);
 	EXPECT_INVALID(reduced, vector.dst);
 	EXPECT_INVALID(dst, (struct vdavinci_operand){});
-	EXPECT_INVALID(src.type, VDAVINCI_TYPE_I64);
+	EXPECT_INVALID(chain.lane_type, VDAVINCI_LANES_I64);
 	EXPECT_FAULT_WITH(MAP, vector, vector, shape[2], 32769, "too large");
 }
 

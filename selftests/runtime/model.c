@@ -57,7 +57,7 @@ static aclError copy(const struct use *use)
 
 static aclError fill(const struct use *use)
 {
-	use->to->expected = (uint8_t)use->number * 0x0101010101010101;
+	use->to->expected = (uint8_t)use->number * 0x0101010101010101UL;
 	return aclrtMemsetAsync(use->to->memory, 8, (uint8_t)use->number, 8, use->stream);
 }
 

@@ -28,6 +28,8 @@ static size_t first_size(unsigned long command)
 		return offsetof(struct vdavinci_transfer, rows);
 	case VDAVINCI_IOCTL_STREAM_CREATE:
 		return offsetof(struct vdavinci_stream_create, priority);
+	case VDAVINCI_IOCTL_STREAM_FAULT:
+		return offsetof(struct vdavinci_stream_fault, fault.label);
 	default:
 		return _IOC_SIZE(command);
 	}

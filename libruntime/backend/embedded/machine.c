@@ -113,7 +113,8 @@ u32 vd_host_cpu_features(void)
 	    __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
 		features |= VD_CPU_AVX512;
 	/* Measured on AMD only; elsewhere the FMA path gives the same bits at a known speed. */
-	if (__builtin_cpu_supports("avx512bf16") && __builtin_cpu_is("amd"))
+	if (__builtin_cpu_supports("avx512bf16") && __builtin_cpu_supports("avx512vnni") &&
+	    __builtin_cpu_is("amd"))
 		features |= VD_CPU_FAST_BF16;
 #endif
 	return features;

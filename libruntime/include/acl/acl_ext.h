@@ -62,6 +62,11 @@ typedef struct aclextMemPoolStats {
 
 ACL_FUNC_VISIBILITY aclError aclextMemPoolGetStats(aclextMemPoolStats *stats);
 
+/* For libraries of operators: a launch whose errors and faults name @name, which must last. */
+ACL_FUNC_VISIBILITY aclError aclextLaunchOperator(const char *name, aclrtFuncHandle funcHandle,
+						  uint32_t blockDim, const void *hostArgs,
+						  size_t argsSize, aclrtStream stream);
+
 /* For libraries of operators: adds a message to aclGetRecentErrMsg()'s, and returns @code. */
 ACL_FUNC_VISIBILITY aclError aclextReportError(aclError code, const char *call, const char *file,
 					       uint32_t line, const char *solution,

@@ -34,6 +34,14 @@ ACL_FUNC_VISIBILITY aclnnStatus aclextReadTensor(const char *call, const char *n
 						 const aclTensor *tensor, aclextTensorInfo *info);
 ACL_FUNC_VISIBILITY aclnnStatus aclextReadScalar(const char *call, const char *name,
 						 const aclScalar *scalar, aclextScalarInfo *info);
+/* These point into the object, which must not be destroyed while the result is in use. */
+ACL_FUNC_VISIBILITY aclnnStatus aclextReadIntArray(const char *call, const char *name,
+						   const aclIntArray *array, const int64_t **values,
+						   size_t *count);
+ACL_FUNC_VISIBILITY aclnnStatus aclextReadTensorList(const char *call, const char *name,
+						     const aclTensorList *list,
+						     const aclTensor *const **tensors,
+						     size_t *count);
 
 typedef struct aclextLaunch {
 	aclrtFuncHandle function;

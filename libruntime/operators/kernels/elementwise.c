@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Device code: runs one chain over tensors of any rank. */
+/* Device code: one instruction, over tensors of any rank. */
 #include "elementwise.h"
+
+#include <string.h>
 
 void aclnn_elementwise_tile(const struct vdavinci_vector *vector)
 {
@@ -9,17 +11,65 @@ void aclnn_elementwise_tile(const struct vdavinci_vector *vector)
 
 void aclnn_elementwise(struct elementwise_args *args)
 {
-	struct vdavinci_vector *vector = &args->vector;
-	uint64_t dst = vector->dst.address, src = vector->src.address;
-	uint64_t input = vector->chain.input[0].address;
+	vd_elementwise_run(&args->vector, &args->tiling);
+}
 
-	FOR_EACH_TILE(index, &args->tiling) {
-		uint64_t address[OPERANDS] = { dst, src, input };
+[[gnu::noinline]] static void run_rows(struct rows_args *args)
+{
+	vd_rows_run(&args->program, &args->tiling);
+}
 
-		tiling_locate(&args->tiling, index, address, vector->shape);
-		vector->dst.address = address[0];
-		vector->src.address = address[1];
-		vector->chain.input[0].address = address[2];
-		vd_map(vector);
+/* The host has pointed the stages at the memory just below the arguments, so the stack skips that.
+ */
+[[gnu::naked]] void aclnn_rows(struct rows_args *)
+{
+	__asm__("li t0, %0\n sub sp, sp, t0\n tail %1" : : "i"(ROW_LOCAL_SIZE), "i"(run_rows));
+}
+
+void aclnn_indexed(struct indexed_args *args)
+{
+	struct vdavinci_indexed *move = &args->move;
+	struct vdavinci_operand *dense = args->scatter ? &move->src : &move->dst;
+	struct vdavinci_operand *table = args->scatter ? &move->dst : &move->src;
+	const uint64_t first[3] = { dense->address, table->address, move->index.address };
+
+	VD_FOR_EACH_TILE(index, &args->tiling) {
+		uint64_t address[3] = { first[0], first[1], first[2] };
+
+		vd_tiling_locate(&args->tiling, index, address, 3, move->shape);
+		dense->address = address[0];
+		table->address = address[1];
+		move->index.address = address[2];
+		if (args->scatter)
+			vd_scatter(move);
+		else
+			vd_gather(move);
+	}
+}
+
+void aclnn_integers(const struct integers_args *args)
+{
+	memcpy((void *)args->dst.address, args->values, args->count * sizeof(*args->values));
+}
+
+/* Each piece is an earlier one, plus its distance from that. */
+void aclnn_iota(const struct integers_args *args)
+{
+	int64_t *numbers = (int64_t *)args->dst.address, done = 1;
+	struct vdavinci_vector add = {
+		.shape = { 1, 1 },
+		.dst = args->dst,
+		.src = args->dst,
+		.chain = { 1,
+			   VDAVINCI_LANES_I64,
+			   { { VDAVINCI_STEP_ADD, VDAVINCI_ARG_INPUT0 } },
+			   { vd_strided(&done, VDAVINCI_TYPE_I64, 0, 0, 0) } },
+	};
+
+	for (*numbers = 0; (uint64_t)done < args->count; done += add.shape[VDAVINCI_COLUMN]) {
+		add.shape[VDAVINCI_COLUMN] =
+			vd_min(vd_min(done, args->count - done), VDAVINCI_MAX_TILE_ELEMENTS);
+		add.dst.address = (uintptr_t)(numbers + done);
+		vd_map(&add);
 	}
 }

@@ -107,6 +107,12 @@ VD_INTRINSIC void vd_matvec(const struct vdavinci_cube *cube)
 	VD_ISSUE(VDAVINCI_UNIT_CUBE, VDAVINCI_CUBE_MATVEC, cube, 0);
 }
 
+/* The same, for a b of small integers with a scale for each group. */
+VD_INTRINSIC void vd_scaled_matvec(const struct vdavinci_scaled *scaled)
+{
+	VD_ISSUE(VDAVINCI_UNIT_CUBE, VDAVINCI_CUBE_SCALED_MATVEC, scaled, 0);
+}
+
 /* Stops the launch with a fault. */
 VD_INTRINSIC __attribute__((noreturn)) void vd_trap(void)
 {

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Sorting, as a bitonic network of maps. A key is 32 bits of the value's rank above the element's
+ * place, so equal values keep their order. 64-bit values take two such passes.
+ */
+#include "../operator.h"
+
+#define PLACE_RANGE (1L << 31)
+
+/* For [size][rows], with a size that is a power of two. The rows are innermost, to fill the lanes.
+ */
+static struct view sort_keys(struct plan *plan, struct view keys)
+{
+	int64_t size = view_size(&keys, 0), rows = view_size(&keys, 1);
+	struct view other = plan_temporary(plan, &keys, I64);
+
+	for (int64_t merged = 2; merged <= size; merged *= 2) {
+		for (int64_t half = merged / 2; half; half /= 2) {
+			struct view halves[2][2], swap = keys;
+
+			/* A merge's first round pairs each element with its mirror image. */
+			for (int i = 0; i < 2; i++) {
+				struct view runs = i ? other : keys;
+				bool mirrored = half == merged / 2;
+
+				view_reshape(&runs, SIZES(size / half / 2, 2 * half, rows));
+				halves[i][0] = view_slice(&runs, 1, 0, half, 1);
+				halves[i][1] = view_slice(&runs, 1, mirrored ? 2 * half - 1 : half,
+							  half, mirrored ? -1 : 1);
+			}
+			MAP(&halves[1][0], OF(&halves[0][0], &halves[0][1]), WITH(MIN, X1));
+			MAP(&halves[1][1], OF(&halves[0][0], &halves[0][1]), WITH(MAX, X1));
+			keys = other;
+			other = swap;
+		}
+	}
+	return keys;
+}
+
+/* The places in ascending order of @ranks, which are from -2^31 to 2^31 - 1 and of shape
+ * [size][rows]. */
+static struct view order_of(struct plan *plan, const struct view *ranks, bool descending)
+{
+	int64_t size = view_size(ranks, 0), padded = 1;
+	struct view places = plan_iota(plan, size, 0, 2), keys = *ranks, used, padding;
+
+	while (padded < size)
+		padded *= 2;
+	keys.axis[0].size = padded;
+	keys = plan_temporary(plan, &keys, I64);
+	used = view_slice(&keys, 0, 0, size, 1);
+	padding = view_slice(&keys, 0, size, padded - size, 1);
+	plan_copy(plan, &padding, INTEGER(INT64_MAX));
+	MAP(&used, OF(ranks, INTEGER(PLACE_RANGE - descending), &places),
+	    WITH(MUL_ADD, IMMEDIATE, X1, 0, descending ? -1 : 1),
+	    WITH(MUL_ADD, IMMEDIATE, X2, 0, PLACE_RANGE));
+
+	keys = sort_keys(plan, keys);
+	used = view_slice(&keys, 0, 0, size, 1);
+	MAP(&used, OF(&used), DO(SAVE), BY(DIV, PLACE_RANGE),
+	    WITH(MUL_ADD, IMMEDIATE, SAVED, 0, -PLACE_RANGE));
+	return used;
+}
+
+static struct view gathered(struct plan *plan, const struct view *table, const struct view *order)
+{
+	struct view result = plan_temporary(plan, order, table->type);
+
+	plan_indexed(plan, false, &result, table, order, 0);
+	return result;
+}
+
+static struct view sorted_places(struct plan *plan, const struct view *values, bool descending)
+{
+	struct view ranks, first, high;
+
+	if (type_is_float(values->type)) {
+		/* A chain makes each NaN the positive one, which then sorts last. */
+		ranks = VALUE(F32, OF(values), DO(SAVE));
+		ranks.type = I32;
+		MAP(&ranks, OF(&ranks, &ranks), WITH(MUL_ADD, IMMEDIATE, IMMEDIATE, 0, -1),
+		    BY(ADD, 1), BY(SUB, PLACE_RANGE), DO(SAVE), WITH(LOAD, X1), BY(LESS, 0),
+		    WITH(SELECT, SAVED, X1));
+		return order_of(plan, &ranks, descending);
+	}
+	if (values->type != I64)
+		return order_of(plan, values, descending);
+
+	/* The low half is unsigned, and its store wraps. */
+	ranks = VALUE(I32, OF(values), BY(ADD, PLACE_RANGE));
+	first = order_of(plan, &ranks, descending);
+	high = gathered(plan, values, &first);
+	high = view_half(&high, 1, I32);
+	ranks = order_of(plan, &high, descending);
+	return gathered(plan, &first, &ranks);
+}
+
+/* The first @count of the order, or all for -1. Without @valuesOut only the places are wanted. */
+static aclnnStatus sort(struct plan *plan, const aclTensor *self, int64_t dim, bool descending,
+			int64_t count, const aclTensor *valuesOut, struct view places)
+{
+	INPUT(src, self);
+	OPTIONAL_OUTPUT(values, valuesOut);
+	AXIS(axis, dim, &src);
+	int64_t size = view_size(&src, axis), sizes[MAX_RANK];
+	struct view shape = src, moved = src, order;
+
+	CHECK(count <= size && size < PLACE_RANGE,
+	      "self is %s: dim needs at least k, and less than 2^31, elements", SHAPE(&src));
+	shape.axis[axis].size = count < 0 ? size : count;
+	TRY(check_index(plan, &places)			?:
+		    fit_shape(plan, &places, &shape)	?:
+		    check_type(plan, &values, src.type) ?:
+							  fit_shape(plan, &values, &shape));
+	if (!view_elements(&shape))
+		return ACLNN_SUCCESS;
+
+	view_move_axis(&moved, axis, 0);
+	for (size_t i = 0; i < moved.rank; i++)
+		sizes[i] = view_size(&moved, i);
+	moved = plan_reshaped(plan, &moved, SIZES(size, view_span(&moved, 1, moved.rank)));
+	order = sorted_places(plan, &moved, descending);
+	view_reshape(&order, src.rank, sizes);
+	view_move_axis(&order, 0, axis);
+	order = view_slice(&order, axis, 0, view_size(&shape, axis), 1);
+	if (values.type) {
+		plan_protect(plan, &values, &src);
+		plan_indexed(plan, false, &values, &src, &order, axis);
+	}
+	plan_copy(plan, &places, &order);
+	return ACLNN_SUCCESS;
+}
+
+OPERATOR(
+	argsort, Argsort,
+	"out = the places that sort self along dim. Equal elements keep their order, and NaN is the greatest.",
+	const aclTensor *self, int64_t dim, bool descending, aclTensor *out)
+{
+	PLAN(Argsort);
+	OUTPUT(places, out);
+	TRY(sort(plan, self, dim, descending, -1, nullptr, places));
+	return DONE;
+}
+
+OPERATOR(
+	sort, Sort,
+	"valuesOut = self, sorted along dim, and indicesOut their places. It is always stable, and NaN is the greatest.",
+	const aclTensor *self, bool stable, int64_t dim, bool descending, aclTensor *valuesOut,
+	aclTensor *indicesOut)
+{
+	PLAN(Sort);
+	NN_REQUIRE(plan->call, valuesOut);
+	OUTPUT(places, indicesOut);
+	TRY(sort(plan, self, dim, descending, -1, valuesOut, places));
+	return DONE;
+}
+
+OPERATOR(
+	topk, Topk,
+	"valuesOut = the k largest, or else smallest, elements along dim, always sorted; and indicesOut their places.",
+	const aclTensor *self, int64_t k, int64_t dim, bool largest, bool sorted,
+	aclTensor *valuesOut, aclTensor *indicesOut)
+{
+	PLAN(Topk);
+	NN_REQUIRE(plan->call, valuesOut);
+	OUTPUT(places, indicesOut);
+	AT_LEAST(k, 0);
+	TRY(sort(plan, self, dim, largest, k, valuesOut, places));
+	return DONE;
+}

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Convolutions, as products of the weights with the image's windows. */
+#include "convolution.h"
+
+#include "product.h"
+
+/* Of the windows that are copied out for one product. More would leave the caches. */
+#define MAX_COLUMN_BYTES ((int64_t)4 << 20)
+
+/* With one input to each output there is nothing for the cube to do: each tap is a scaled image. */
+static void plan_depthwise(struct plan *plan, const struct convolution *c,
+			   const struct view *windows)
+{
+	int64_t channels = c->groups, each = view_size(&c->y, 1) / channels,
+		taps = c->window.size[0] * c->window.size[1];
+	const int64_t sizes[] = { view_size(&c->y, 0), channels, each, c->window.places[0],
+				  c->window.places[1] };
+	struct view y = c->y, w = c->w, bias = c->bias, sums;
+
+	view_reshape(&y, countof(sizes), sizes);
+	view_reshape(&w, SIZES(channels, each, c->window.size[0], c->window.size[1]));
+	view_reshape(&bias, SIZES(channels, each, 1, 1));
+	sums = y.type == F32 ? y : plan_temporary(plan, &y, F32);
+	for (int64_t tap = 0; tap < taps; tap += 2) {
+		struct view pixels[2], weights[2];
+		struct formula formula = { OF(tap ? &sums : c->bias.type ? &bias : REAL(0)) };
+
+		for (int i = 0; i < min(taps - tap, 2); i++) {
+			pixels[i] = view_slice(windows, 2, (tap + i) / c->window.size[1], 1, 1);
+			pixels[i] = view_slice(&pixels[i], 3, (tap + i) % c->window.size[1], 1, 1);
+			view_remove_axis(&pixels[i], 3);
+			weights[i] = view_slice(&w, 2, (tap + i) / c->window.size[1], 1, 1);
+			weights[i] =
+				view_slice(&weights[i], 3, (tap + i) % c->window.size[1], 1, 1);
+			formula.source[1 + 2 * i] = &pixels[i];
+			formula.source[2 + 2 * i] = &weights[i];
+		}
+		formula.steps = taps - tap > 1 ? STEPS(WITH(ADD_PRODUCT, X1, X2),
+						       WITH(ADD_PRODUCT, X3, X4)) :
+						 STEPS(WITH(ADD_PRODUCT, X1, X2));
+		plan_map(plan, tap + 2 < taps ? &sums : &y, &formula);
+	}
+}
+
+void plan_convolution(struct plan *plan, const struct convolution *c)
+{
+	const struct window *window = &c->window;
+	int64_t images = view_size(&c->x, 0), outputs = view_size(&c->y, 1) / c->groups,
+		width = window->places[1];
+	int64_t depth = view_span(&c->w, 1, 4), height = window->places[0];
+	struct view padded = window_pad(plan, window, &c->x, REAL(0)),
+		    windows = window_view(window, &padded);
+	struct view w, y, bias = c->bias, columns = windows;
+	int64_t row_bytes = max(c->groups * depth * width * vdavinci_type_size(c->x.type), 1), rows,
+		batch;
+	uint64_t scratch;
+
+	if (view_size(&c->w, 1) == 1 && outputs <= VDAVINCI_MAX_MATVEC_M && !c->flags) {
+		plan_depthwise(plan, c, &windows);
+		return;
+	}
+	w = plan_reshaped(plan, &c->w, SIZES(1, c->groups, outputs, depth));
+	y = plan_reshaped_output(plan, &c->y, SIZES(images, c->groups, outputs, height * width));
+	view_reshape(&bias, SIZES(1, c->groups, outputs, 1));
+	/* A window of one pixel mostly needs no copy. */
+	rows = view_reshape(&columns, SIZES(images, c->groups, depth, height * width)) ?
+		       images * height :
+		       max(MAX_COLUMN_BYTES / row_bytes, 1);
+	batch = max(rows / height, 1);
+	rows = DIV_ROUND_UP(height, DIV_ROUND_UP(height, min(rows, height)));
+
+	scratch = plan->workspace_size;
+	for (int64_t image = 0; image < images && !plan->status; image += batch) {
+		for (int64_t row = 0; row < height; row += rows) {
+			int64_t count = min(batch, images - image), band = min(rows, height - row);
+			struct view out = view_slice(&y, 0, image, count, 1), a = w;
+
+			plan_reuse_workspace(plan, scratch);
+			columns = view_slice(&windows, 0, image, count, 1);
+			columns = view_slice(&columns, 4, row, band, 1);
+			columns = plan_reshaped(plan, &columns,
+						SIZES(count, c->groups, depth, band * width));
+			out = view_slice(&out, 3, row * width, band * width, 1);
+			a.axis[0].size = count;
+			plan_product(plan, &out,
+				     &(struct product){ &a,
+							&columns,
+							c->flags,
+							bias.type ? STEPS(WITH(ADD, X1)) : nullptr,
+							{ &bias } });
+		}
+	}
+}
+
+/* Each tap's product with the image is added to the output, where that tap lands. */
+void plan_transposed_convolution(struct plan *plan, const struct convolution *c)
+{
+	const struct window *window = &c->window;
+	int64_t images = view_size(&c->x, 0), inputs = view_size(&c->x, 1) / c->groups,
+		outputs = view_size(&c->y, 1);
+	int64_t taps = window->size[0] * window->size[1], pixels = view_span(&c->x, 2, 4);
+	struct view w =
+		plan_reshaped(plan, &c->w, SIZES(1, c->groups, inputs, outputs / c->groups * taps));
+	struct view x = plan_reshaped(plan, &c->x, SIZES(images, c->groups, inputs, pixels));
+	struct view parts =
+		view_shaped(SIZES(images, c->groups, outputs / c->groups * taps, pixels));
+	struct view sums = c->y.type == F32 ? c->y : plan_temporary(plan, &c->y, F32);
+
+	view_transpose(&w);
+	w.axis[0].size = images;
+	parts = plan_temporary(plan, &parts, F32);
+	plan_product(plan, &parts, &(struct product){ &w, &x, c->flags });
+	view_reshape(&parts,
+		     SIZES(images, outputs, taps, view_size(&c->x, 2), view_size(&c->x, 3)));
+
+	plan_copy(plan, &sums, c->bias.type ? &c->bias : REAL(0));
+	for (int64_t tap = 0; tap < taps && !plan->status; tap++) {
+		struct view part = view_slice(&parts, 2, tap, 1, 1), target = sums;
+
+		view_remove_axis(&part, 2);
+		for (int i = 0; i < 2; i++) {
+			int64_t stride = window->stride[i],
+				origin = (i ? tap % window->size[1] : tap / window->size[1]) *
+						 window->dilation[i] -
+					 window->before[i];
+			int64_t first = origin < 0 ? DIV_ROUND_UP(-origin, stride) : 0;
+			int64_t end = min(origin < window->places[i] ?
+						  DIV_ROUND_UP(window->places[i] - origin, stride) :
+						  0,
+					  view_size(&c->x, 2 + i));
+
+			part = view_slice(&part, 2 + i, first, max(end - first, 0), 1);
+			target = view_slice(&target, 2 + i, origin + first * stride,
+					    max(end - first, 0), stride);
+		}
+		MAP(&target, OF(&target, &part), WITH(ADD, X1));
+	}
+	if (c->y.type != F32)
+		plan_copy(plan, &c->y, &sums);
+}

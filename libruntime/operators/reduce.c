@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Reductions, an axis at a time. No choice here depends on the workers for its bits. */
+#include <stdlib.h>
+
+#include "elementwise.h"
+
+/* A longer axis leaves partial results, which are reduced in turn. */
+#define MAX_COLUMNS 16384
+/* The same for one whose elements are apart: its tiles are transposed, 16 rows at a time. */
+#define MAX_STRIDED_COLUMNS 64
+
+static uint64_t piece_length(const struct map *map, size_t axis)
+{
+	const struct view *src = map->views[1];
+
+	for (size_t i = 0; i < src->rank && labs(src->axis[axis].stride) > 1; i++) {
+		if (src->axis[i].stride == 1 && src->axis[i].size >= 4)
+			return MAX_STRIDED_COLUMNS;
+	}
+	return MAX_COLUMNS;
+}
+
+/* The output has an element along @axis for each piece. */
+static void reduce_pieces(struct plan *plan, struct map *map, size_t axis, uint64_t piece,
+			  uint32_t kind)
+{
+	struct dimension axes[VDAVINCI_AXES] = { [VDAVINCI_COLUMN].size =
+							 map->views[1]->axis[axis].size };
+	uint64_t elements = view_elements(map->views[1]), room = tile_room(plan, elements);
+	int64_t next_piece =
+		map->views[0]->axis[axis].stride * vdavinci_type_size(map->views[0]->type);
+	struct elementwise_args args;
+	struct nest nest;
+
+	for (size_t i = 0; i < OPERANDS; i++) {
+		if (map->views[i]) {
+			axes[VDAVINCI_COLUMN].stride[i] = i ? map->operands[i].axis[axis].stride :
+							      0;
+			view_remove_axis(&map->operands[i], axis);
+		}
+	}
+	nest_init(&nest, map->views, map->views[0]->rank);
+	axes[VDAVINCI_ROW] = nest_take(&nest, 0);
+	axes[VDAVINCI_PLANE] = nest_take(&nest, 0);
+
+	args.vector = (struct vdavinci_vector){ .reduction = kind };
+	args.tiling.depth = 0;
+	for (uint32_t i = VDAVINCI_AXES; i--;) {
+		args.vector.shape[i] = tiling_add(
+			&args.tiling, map->views, &axes[i],
+			i == VDAVINCI_COLUMN ? piece : even_piece(axes[i].size, room, 16), i);
+		room /= args.vector.shape[i];
+		if (i == VDAVINCI_COLUMN && args.tiling.depth)
+			args.tiling.loop[0].advance[0] = next_piece;
+	}
+	map_launch(plan, map, &args, axes,
+		   tiling_finish(&args.tiling, map->views, &nest, block_limit(plan, elements)));
+}
+
+/* A few elements are better combined as whole tensors than as many short rows. */
+static void combine_slices(struct plan *plan, const struct view *dst, const struct view *src,
+			   size_t axis, uint32_t kind)
+{
+	static const uint8_t ops[] = { 0, VDAVINCI_STEP_ADD, VDAVINCI_STEP_MIN, VDAVINCI_STEP_MAX };
+	struct vdavinci_step steps[1 + VDAVINCI_MAX_INPUTS] = {};
+	struct view slices[1 + VDAVINCI_MAX_INPUTS];
+	struct formula formula = { .steps = steps };
+
+	for (int64_t i = 0; i < view_size(src, axis); i++) {
+		slices[i] = view_slice(src, axis, i, 1, 1);
+		formula.source[i] = &slices[i];
+		if (i)
+			steps[i - 1] = (struct vdavinci_step){ ops[kind], X1 + i - 1 };
+	}
+	plan_map(plan, dst, &formula);
+}
+
+/* Neighbours that are both reduced, and that every source has in a row, become one axis. */
+static void merge_axes(struct map *map, uint32_t axes)
+{
+	for (size_t inner = map->views[1]->rank, outer = inner; outer--;) {
+		bool mergeable = inner < map->views[1]->rank && axes >> outer & 1;
+
+		if (map->views[1]->axis[outer].size == 1)
+			continue;
+		for (size_t i = 1; mergeable && i < OPERANDS; i++) {
+			const struct aclextAxis *axis = map->operands[i].axis;
+
+			mergeable = !map->views[i] ||
+				    axis[outer].stride == axis[inner].stride * axis[inner].size;
+		}
+		for (size_t i = 1; mergeable && i < OPERANDS; i++) {
+			if (map->views[i]) {
+				map->operands[i].axis[inner].size *=
+					map->operands[i].axis[outer].size;
+				map->operands[i].axis[outer] = (struct aclextAxis){ 1, 0 };
+			}
+		}
+		if (!mergeable)
+			inner = axes >> outer & 1 ? outer : map->views[1]->rank;
+	}
+}
+
+/* The reduced axis that is best next; the rank if none is left. */
+static size_t choose_axis(const struct view *src, uint32_t axes, size_t *left)
+{
+	size_t best = src->rank;
+
+	*left = 0;
+	for (size_t i = 0; i < src->rank; i++) {
+		if (!(axes >> i & 1) || src->axis[i].size == 1)
+			continue;
+		++*left;
+		if (best == src->rank || labs(src->axis[i].stride) <= labs(src->axis[best].stride))
+			best = i;
+	}
+	return best;
+}
+
+void plan_reduce(struct plan *plan, const struct view *dst, const struct formula *formula,
+		 uint32_t axes, enum vdavinci_reduction kind)
+{
+	uint32_t wide = formula_has_floats(formula) ? F32 : type_widened(dst->type);
+	struct view shape = formula_shape(formula), partial;
+	struct map map;
+
+	if (!view_elements(&shape))
+		plan_copy(plan, dst, INTEGER(0));
+	map_init(&map, nullptr, formula, &shape);
+	merge_axes(&map, axes);
+
+	for (bool last = !view_elements(&shape); !last && !plan->status;) {
+		size_t left, axis = choose_axis(map.views[1], axes, &left);
+		struct view target = *map.views[1];
+		uint64_t piece;
+
+		if (!left) {
+			plan_map(plan, dst, formula);
+			return;
+		}
+		piece = piece_length(&map, axis);
+		target.axis[axis].size = DIV_ROUND_UP(view_size(&target, axis), (int64_t)piece);
+		last = left == 1 && view_size(&target, axis) == 1;
+		target = last ? *dst : plan_temporary(plan, &target, wide);
+		if (!map.steps && view_size(map.views[1], axis) <= 1 + VDAVINCI_MAX_INPUTS) {
+			combine_slices(plan, &target, map.views[1], axis, kind);
+		} else {
+			map.operands[0] = target;
+			map.views[0] = &map.operands[0];
+			reduce_pieces(plan, &map, axis, piece, kind);
+		}
+		partial = target;
+		map_init(&map, nullptr, &(struct formula){ OF(&partial) }, &partial);
+	}
+}
+
+struct view plan_reduced(struct plan *plan, const struct formula *formula, uint32_t axes,
+			 enum vdavinci_reduction kind)
+{
+	struct view result = formula_shape(formula);
+
+	for (size_t i = 0; i < result.rank; i++)
+		result.axis[i].size = axes >> i & 1 ? 1 : result.axis[i].size;
+	result = plan_temporary(plan, &result, formula_has_floats(formula) ? F32 : I64);
+	plan_reduce(plan, &result, formula, axes, kind);
+	return result;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Sliding windows over the last two axes, for convolutions and pools. */
+#ifndef WINDOW_H
+#define WINDOW_H
+
+#include "operator.h"
+
+/* Each array is for rows, then columns. */
+struct window {
+	int64_t size[2];
+	int64_t stride[2];
+	int64_t dilation[2];
+	int64_t before[2];
+	int64_t after[2];
+	int64_t places[2]; /* the output's size */
+};
+
+/* From one number for both, or one for each of the last @dimensions; with none, @pair stays. */
+aclnnStatus read_pair(const struct plan *plan, const struct ints *ints, size_t dimensions,
+		      int64_t least, int64_t pair[2]);
+/* The same; or before and after for rows, and then for columns. */
+aclnnStatus read_padding(const struct plan *plan, const struct ints *ints, size_t dimensions,
+			 struct window *window);
+/* Sets @places. With @ceil_mode a last window may hang over the padding. */
+aclnnStatus window_place(const struct plan *plan, struct window *window, const struct view *image,
+			 bool ceil_mode);
+
+/* The image with as much of @value around it as the windows reach, in a copy if there is any. */
+struct view window_pad(struct plan *plan, const struct window *window, const struct view *image,
+		       const struct view *value);
+/* A padded image's last two axes as [size][size][places][places]. */
+struct view window_view(const struct window *window, const struct view *padded);
+
+#endif
