@@ -84,6 +84,9 @@ struct ints {
 	CHECK((parameter) >= (least), #parameter " is %ld, which is less than %ld", \
 	      (int64_t)(parameter), (int64_t)(least))
 
+/* For what an operator shares with its in-place form, which passes its selfRef as both. */
+aclnnStatus read_self_and_out(const struct plan *plan, const aclTensor *self, const aclTensor *out, struct view *src, struct view *dst);
+
 /* Each passes an absent view. */
 aclnnStatus check_float(const struct plan *plan, const struct view *view);
 aclnnStatus check_index(const struct plan *plan, const struct view *view);

@@ -72,7 +72,12 @@ OPERATOR(arange, Arange,
 	SCALAR(limit, end);
 	SCALAR(stride, step);
 	OUTPUT(dst, out);
-	double count = (constant_value(&limit) - constant_value(&first)) / constant_value(&stride);
+	double span = constant_value(&limit) - constant_value(&first);
+
+	/* Large integers are closer together than doubles. */
+	if (first.type != F32 && limit.type != F32)
+		span = (double)((__int128)limit.integer - first.integer);
+	double count = span / constant_value(&stride);
 	int64_t elements = (int64_t)view_elements(&dst);
 	struct view numbers;
 
@@ -91,8 +96,9 @@ OPERATOR(arange, Arange,
 static aclnnStatus keep_triangle(struct plan *plan, const aclTensor *self, int64_t diagonal,
 				 const aclTensor *out, bool upper)
 {
-	INPUT(src, self);
-	OUTPUT(dst, out);
+	struct view src, dst;
+
+	TRY(read_self_and_out(plan, self, out, &src, &dst));
 	TRY(check_rank(plan, &src, 2, MAX_RANK)	  ?:
 		    check_shape(plan, &dst, &src) ?:
 						    check_type(plan, &dst, src.type));

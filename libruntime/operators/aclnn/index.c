@@ -112,9 +112,9 @@ static aclnnStatus begin_update(struct plan *plan, const aclTensor *self, const 
 				const struct view *index, const struct view *source,
 				struct view *table)
 {
-	INPUT(original, self);
+	struct view original;
 
-	TRY(view_of_output(plan->call, self == out ? "selfRef" : "out", out, table));
+	TRY(read_self_and_out(plan, self, out, &original, table));
 	TRY(check_shape(plan, table, &original) ?: check_type(plan, table, original.type));
 	TRY(source->place == CONSTANT ? ACLNN_SUCCESS : check_type(plan, source, original.type));
 	plan_protect(plan, table, index);
@@ -208,11 +208,10 @@ static aclnnStatus copy_slices(struct plan *plan, const aclTensor *self, int64_t
 }
 
 OPERATOR(index_copy, IndexCopy,
-	 "outRef = selfRef, but slice index[i] along dim is slice i of source.", aclTensor *selfRef,
-	 int64_t dim, const aclTensor *index, const aclTensor *source, aclTensor *outRef)
+	 "out = self, but slice index[i] along dim is slice i of source.", aclTensor *self, int64_t dim, const aclTensor *index, const aclTensor *source, aclTensor *out)
 {
 	PLAN(IndexCopy);
-	TRY(copy_slices(plan, selfRef, dim, index, source, outRef));
+	TRY(copy_slices(plan, self, dim, index, source, out));
 	return DONE;
 }
 
@@ -228,7 +227,9 @@ static aclnnStatus fill_slices(struct plan *plan, const aclTensor *self, int64_t
 			       const aclIntArray *index, const aclScalar *value,
 			       const aclTensor *out)
 {
-	INPUT(shape, self);
+	struct view shape, dst;
+
+	TRY(read_self_and_out(plan, self, out, &shape, &dst));
 	INTS(listed, index);
 	SCALAR(filler, value);
 	AXIS(axis, dim, &shape);

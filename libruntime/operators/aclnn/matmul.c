@@ -70,13 +70,14 @@ static aclnnStatus add_product(struct plan *plan, const aclTensor *self, const a
 			       const aclTensor *mat2, const aclScalar *beta, const aclScalar *alpha,
 			       const aclTensor *out, int8_t cubeMathType)
 {
-	INPUT(addend, self);
+	struct view addend, c;
+
+	TRY(read_self_and_out(plan, self, out, &addend, &c));
 	INPUT(a, mat1);
 	INPUT(b, mat2);
 	SCALAR(kept, beta);
 	SCALAR(factor, alpha);
-	OUTPUT(c, out);
-	const struct vdavinci_step steps[] = { BY(MUL, (float)constant_value(&factor)),
+	struct vdavinci_step steps[] = { BY(MUL, (float)constant_value(&factor)),
 					       WITH(ADD_PRODUCT, X1, IMMEDIATE, 0,
 						    (float)constant_value(&kept)),
 					       {} };
@@ -90,7 +91,7 @@ static aclnnStatus add_product(struct plan *plan, const aclTensor *self, const a
 		    match_product(plan, &a, &b, &c) ?:
 						      fit_broadcast(plan, &addend, &c));
 	if (!constant_value(&kept))
-		product.steps = (const struct vdavinci_step[]){ steps[0], {} };
+		steps[1].op = 0;
 	plan_product(plan, &c, &product);
 	return ACLNN_SUCCESS;
 }
