@@ -4,7 +4,7 @@ obj-m := vdavinci.o
 glue := module node file gem host prime
 model := buffer chip client device layout program report request scheduler space \
 	 space_run space_transfer stats stream task worker worker_step \
-	 core/core core/cube core/decode core/matmul core/matvec core/tile core/transfer \
+	 core/core core/cube core/decode core/matmul core/matvec core/stencil core/tile core/transfer \
 	 core/vector simd/select
 simd := simd/baseline simd/avx2
 # These may use SIMD registers anywhere, so they hold only code that runs under the FPU guard.

@@ -49,5 +49,7 @@ PIN(indexed, 136, index, 96);
 PIN(step, 8, immediate, 4);
 PIN(chain, 264, input, 104);
 PIN(vector, 400, chain, 136);
+PIN(window, 24, before, 16);
+PIN(stencil, 448, epilogue, 184);
 PIN(cube, 448, epilogue, 184);
 PIN(scaled, 176, b, 96);

@@ -93,6 +93,7 @@ enum vdavinci_unit {
 #define VDAVINCI_TRANSFER_GATHER 1 /* struct vdavinci_indexed */
 #define VDAVINCI_TRANSFER_SCATTER 2 /* struct vdavinci_indexed */
 #define VDAVINCI_VECTOR_MAP 0 /* struct vdavinci_vector */
+#define VDAVINCI_VECTOR_STENCIL 1 /* struct vdavinci_stencil */
 #define VDAVINCI_CUBE_MATMUL 0 /* struct vdavinci_cube */
 #define VDAVINCI_CUBE_MATVEC 1 /* struct vdavinci_cube */
 #define VDAVINCI_CUBE_SCALED_MATVEC 2 /* struct vdavinci_scaled */
@@ -229,10 +230,10 @@ enum vdavinci_step_op {
 	VDAVINCI_STEP_ROUND = 5, /* to an integer, ties to even */
 	VDAVINCI_STEP_EXP = 6, /* within 2 ulp */
 	VDAVINCI_STEP_FLOOR = 7,
-	VDAVINCI_STEP_LOG = 8, /* this and the next three within 4 ulp */
+	VDAVINCI_STEP_LOG = 8, /* this and the next two within 4 ulp */
 	VDAVINCI_STEP_LOG1P = 9,
 	VDAVINCI_STEP_EXPM1 = 10,
-	VDAVINCI_STEP_TANH = 11,
+	VDAVINCI_STEP_TANH = 11, /* within 2^-21 of the result's size */
 	VDAVINCI_STEP_SIN = 12, /* this and the next within 2^-22, while |v| < 2^28 */
 	VDAVINCI_STEP_COS = 13,
 	VDAVINCI_STEP_ERF = 14, /* within 2^-21 of the result's size */
@@ -346,6 +347,74 @@ struct vdavinci_vector {
 	struct vdavinci_operand src;
 	struct vdavinci_chain chain;
 };
+
+#define VDAVINCI_MAX_STENCIL_TAPS 64
+#define VDAVINCI_MAX_STENCIL_FLOATS (1 << 15)
+
+/**
+ * struct vdavinci_window - along one axis, tap t of output i is source element i * @stride + t * @dilation - @before
+ * @source: elements of the source
+ * @size: taps; this and the next two are at least 1
+ * @stride: between outputs
+ * @dilation: between taps
+ * @before: padding in front
+ * @pad: must be zero
+ */
+struct vdavinci_window {
+	__u32 source;
+	__u32 size;
+	__u32 stride;
+	__u32 dilation;
+	__u32 before;
+	__u32 pad;
+};
+
+/**
+ * struct vdavinci_stencil - reduce a sliding window of each plane: a pool, or a depthwise convolution
+ * @shape: of @dst and the epilogue's inputs
+ * @reduction: enum vdavinci_reduction, but not NONE. It takes the taps in order, row by row.
+ * @axis: for rows, and for columns
+ * @dst: the output
+ * @src: around it lie zeros for a sum, and else infinities that never win
+ * @weights: of shape [planes][size][size], for a sum by fused multiply-adds; may be absent
+ * @epilogue: starts from the result
+ */
+struct vdavinci_stencil {
+	__u32 shape[VDAVINCI_AXES];
+	__u32 reduction;
+	struct vdavinci_window axis[2];
+	struct vdavinci_operand dst;
+	struct vdavinci_operand src;
+	struct vdavinci_operand weights;
+	struct vdavinci_chain epilogue;
+};
+
+/* How many strides the windows of that many outputs cover. */
+static inline __u64 vdavinci_window_extent(const struct vdavinci_window *axis, __u32 outputs)
+{
+	return outputs + (__u64)(axis->size - 1) * axis->dilation / axis->stride;
+}
+
+/*
+ * The floats that the unit stages for one plane. They are limited to MAX_STENCIL_FLOATS, and over all
+ * planes to MAX_TILE_ELEMENTS. With too many taps, the result is beyond both.
+ */
+static inline __u64 vdavinci_stencil_floats(const struct vdavinci_stencil *stencil)
+{
+	const __u64 too_many = 1ULL << 32;
+	__u64 floats = 1;
+
+	if ((__u64)stencil->axis[0].size * stencil->axis[1].size > VDAVINCI_MAX_STENCIL_TAPS)
+		return too_many;
+	for (int i = 0; i < 2; i++) {
+		__u64 extent = vdavinci_window_extent(&stencil->axis[i], stencil->shape[VDAVINCI_ROW + i]);
+
+		if (extent > VDAVINCI_MAX_STENCIL_FLOATS / stencil->axis[i].stride) 
+			return too_many;
+		floats *= extent * stencil->axis[i].stride;
+	}
+	return floats;
+}
 
 /* Round F32 elements of a and b to binary16 as they are read. */
 #define VDAVINCI_CUBE_ROUND_F16 (1U << 0)

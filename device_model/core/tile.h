@@ -22,8 +22,7 @@ struct vd_scratch {
 	float sums[VD_STRIP_ROWS * VD_MAX_STRIP_COLUMNS];
 	float staged[1 + VDAVINCI_MAX_INPUTS][VD_CHUNK];
 	float result[VD_CHUNK];
-	float totals[VD_CHUNK / VD_MAX_LANES];
-	float carry[VD_REDUCTION_LANES];
+	float totals[VD_CHUNK];
 	struct vd_chain_scratch chain;
 	s64 integers[VDAVINCI_ARG_INPUT3 + 2][VD_INTEGER_CHUNK];
 };
@@ -90,6 +89,8 @@ void vd_tile_charge(struct vd_core *core, const struct vd_view *view, u64 rows, 
 void vd_map_run(struct vd_core *core, const struct vd_map *map, u32 rows, u32 columns);
 /* The same, in I64 lanes. */
 void vd_map_run_integers(struct vd_core *core, const struct vd_map *map, u32 rows, u32 columns);
+/* Sets columns @from to @to - 1 of one row. */
+void vd_fill_span(const struct vd_view *dst, u32 plane, u32 row, u32 from, u32 to, u64 bits);
 /* One plane of a COPY. */
 void vd_copy_plane(struct vd_core *core, struct vd_view dst, struct vd_view src, u32 rows,
 		   u32 columns);
@@ -101,6 +102,7 @@ bool vd_transfer_copy(struct vd_core *core);
 bool vd_transfer_gather(struct vd_core *core);
 bool vd_transfer_scatter(struct vd_core *core);
 bool vd_vector_map(struct vd_core *core);
+bool vd_vector_stencil(struct vd_core *core);
 bool vd_cube_matmul(struct vd_core *core);
 bool vd_cube_matvec(struct vd_core *core);
 bool vd_cube_scaled_matvec(struct vd_core *core);

@@ -2,6 +2,9 @@
 /* The transfer unit. */
 #include "tile.h"
 
+/* Up to here, a call of memmove() costs more than the copy. */
+#define SHORT_ROW_BYTES 1024
+
 static __always_inline void move_elements(u8 *dst, s64 dst_step, const u8 *src, s64 src_step,
 					  u32 count, size_t size)
 {
@@ -13,13 +16,11 @@ static __always_inline void move_elements(u8 *dst, s64 dst_step, const u8 *src, 
 	}
 }
 
-static void move_row(const struct vd_view *dst, const struct vd_view *src, u32 columns)
+static __always_inline void move_strided(const struct vd_view *dst, const struct vd_view *src, u32 columns)
 {
 	s64 dst_step = dst->stride[VDAVINCI_COLUMN], src_step = src->stride[VDAVINCI_COLUMN];
 
-	if (vd_view_is_dense(dst) && vd_view_is_dense(src))
-		memmove(dst->base, src->base, (size_t)columns * dst->size);
-	else if (dst->size == 1)
+	if (dst->size == 1)
 		move_elements(dst->base, dst_step, src->base, src_step, columns, 1);
 	else if (dst->size == 2)
 		move_elements(dst->base, dst_step, src->base, src_step, columns, 2);
@@ -29,28 +30,42 @@ static void move_row(const struct vd_view *dst, const struct vd_view *src, u32 c
 		move_elements(dst->base, dst_step, src->base, src_step, columns, 8);
 }
 
-void vd_copy_plane(struct vd_core *core, struct vd_view dst, struct vd_view src, u32 rows,
-		   u32 columns)
+static void move_row(const struct vd_view *dst, const struct vd_view *src, u32 columns)
 {
-	/* Loads and stores of F32 keep every bit, and they transpose in registers. */
-	if (dst.type == src.type && src.size == sizeof(float) && vd_view_is_transposed(&src)) {
-		dst.type = VDAVINCI_TYPE_F32;
-		src.type = VDAVINCI_TYPE_F32;
-	} else if (dst.type == src.type) {
-		vd_tile_charge(core, &dst, rows, columns);
-		vd_tile_charge(core, &src, rows, columns);
-		for (u32 row = 0; row < rows; row++) {
-			struct vd_view to = vd_view_at(&dst, 0, row, 0);
-			struct vd_view from = vd_view_at(&src, 0, row, 0);
-
-			move_row(&to, &from, columns);
-		}
-		return;
-	}
-	vd_map_run(core, &(struct vd_map){ .src = src, .dst = dst }, rows, columns);
+	if (vd_view_is_dense(dst) && vd_view_is_dense(src))
+		memmove(dst->base, src->base, (size_t)columns * dst->size);
+	else
+		move_strided(dst, src, columns);
 }
 
-static void fill_span(const struct vd_view *dst, u32 plane, u32 row, u32 from, u32 to, u64 bits)
+void vd_copy_plane(struct vd_core *core, struct vd_view dst, struct vd_view src, u32 rows, u32 columns)
+{
+	bool every_other = src.stride[VDAVINCI_COLUMN] == 2 * sizeof(float) && columns >= VD_MAX_LANES;
+	/* Loads and stores of F32 keep every bit, and they transpose and pick in registers. */
+	bool as_floats = dst.type == src.type && src.size == sizeof(float) && (vd_view_is_transposed(&src) || every_other);
+
+	if (as_floats) {
+		dst.type = VDAVINCI_TYPE_F32;
+		src.type = VDAVINCI_TYPE_F32;
+	}
+	if (as_floats || dst.type != src.type) {
+		vd_map_run(core, &(struct vd_map){ .src = src, .dst = dst }, rows, columns);
+		return;
+	}
+	vd_tile_charge(core, &dst, rows, columns);
+	vd_tile_charge(core, &src, rows, columns);
+	if (rows > 1 && columns * dst.size <= SHORT_ROW_BYTES && vd_view_is_dense(&dst) && vd_view_is_dense(&src)) {
+		core->simd->copy_rows(&dst, &src, rows, columns);
+		return;
+	}
+	for (u32 row = 0; row < rows; row++) {
+		struct vd_view to = vd_view_at(&dst, 0, row, 0), from = vd_view_at(&src, 0, row, 0);
+
+		move_row(&to, &from, columns);
+	}
+}
+
+void vd_fill_span(const struct vd_view *dst, u32 plane, u32 row, u32 from, u32 to, u64 bits)
 {
 	struct vd_view value = { .base = (u8 *)&bits, .size = dst->size };
 	size_t done = dst->size, total = (size_t)(to - from) * dst->size;
@@ -85,8 +100,8 @@ static void fill_padding(struct vd_core *core, const struct vd_view *dst, const 
 			bool inside = plane_inside &&
 				      row - copy->before[VDAVINCI_ROW] < inner[VDAVINCI_ROW];
 
-			fill_span(dst, plane, row, 0, left, copy->fill);
-			fill_span(dst, plane, row, left + (inside ? inner[VDAVINCI_COLUMN] : 0),
+			vd_fill_span(dst, plane, row, 0, left, copy->fill);
+			vd_fill_span(dst, plane, row, left + (inside ? inner[VDAVINCI_COLUMN] : 0),
 				  columns, copy->fill);
 		}
 		vd_tile_charge(core, dst, rows, columns);
@@ -159,14 +174,19 @@ static bool move_indexed(struct vd_core *core, bool gather)
 	for (u32 plane = 0; plane < indices[VDAVINCI_PLANE]; plane++) {
 		for (u32 row = 0; row < rows; row++) {
 			u64 chosen = read_index(&index, plane, row);
+			struct vd_view to, from;
 
 			if (chosen >= move->table_rows)
 				return vd_core_raise(core, VDAVINCI_FAULT_INDEX, chosen);
 			chosen = array_index_nospec(chosen, (u64)move->table_rows);
-			vd_copy_plane(core, vd_view_at(&dst, plane, gather ? row : chosen, 0),
-				      vd_view_at(&src, plane, gather ? chosen : row, 0), 1,
-				      columns);
+			to = vd_view_at(&dst, plane, gather ? row : chosen, 0);
+			from = vd_view_at(&src, plane, gather ? chosen : row, 0);
+			if (columns == 1 && dst.type == src.type)
+				move_strided(&to, &from, 1);
+			else
+				vd_copy_plane(core, to, from, 1, columns);
 		}
+		core->budget -= 2 * (s64)rows;
 	}
 	return true;
 }

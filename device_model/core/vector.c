@@ -125,24 +125,11 @@ static __always_inline struct vd_view fetch(struct vd_core *core, const struct v
 	return stage(core, operand, chunk, scratch, by_chain);
 }
 
-static void reduce_chunk(struct vd_core *core, const struct vd_map *map, const struct chunk *chunk,
-			 const struct vd_view *result)
+static void store_totals(struct vd_core *core, const struct vd_map *map, const struct chunk *chunk)
 {
-	struct vd_scratch *scratch = core->scratch;
 	struct vd_view reduced = vd_view_at(&map->reduced, 0, chunk->row, 0);
-	struct vd_view totals = vd_float_view(scratch->totals, 0);
+	struct vd_view totals = vd_float_view(core->scratch->totals, 0);
 
-	core->simd->reduce(&(struct vd_reduction){
-		.kind = map->reduction,
-		.src = result,
-		.rows = chunk->rows,
-		.columns = chunk->columns,
-		.carry = scratch->carry,
-		.resume = chunk->column,
-		.totals = chunk->ends_rows ? scratch->totals : NULL,
-	});
-	if (!chunk->ends_rows)
-		return;
 	reduced.stride[VDAVINCI_COLUMN] = reduced.stride[VDAVINCI_ROW];
 	core->simd->store(&reduced, &totals, 1, chunk->rows);
 }
@@ -151,29 +138,31 @@ static void run_chunk(struct vd_core *core, const struct vd_map *map, const stru
 {
 	struct vd_view dst = vd_view_at(&map->dst, 0, chunk->row, chunk->column);
 	struct vd_scratch *scratch = core->scratch;
-	struct vd_view result = fetch(core, &map->src, chunk, scratch->staged[0], map->chain);
-	bool stored = !dst.type;
+	bool by_chain = map->chain || map->reduction;
+	struct vd_view result = fetch(core, &map->src, chunk, scratch->staged[0], by_chain);
+	bool stored = by_chain && usable_in_place(&dst, false);
 
-	if (map->chain) {
+	if (by_chain) {
 		struct vd_chain_job job = {
 			.chain = map->chain,
 			.scratch = &scratch->chain,
 			.rows = chunk->rows,
 			.columns = chunk->columns,
+			.reduction = map->reduction,
+			.resume = map->reduction && chunk->column,
+			.streaming = map->streaming && stored,
+			.totals = scratch->totals,
+			.dst = stored ? dst : scratch_view(scratch->result, chunk),
 			.src = result,
 		};
 
-		for (u32 i = 0; i < VDAVINCI_MAX_INPUTS; i++)
-			job.input[i] =
-				fetch(core, &map->input[i], chunk, scratch->staged[1 + i], true);
-		result = vd_view_is_float_rows(&dst) ? dst : scratch_view(scratch->result, chunk);
-		stored |= result.base == dst.base;
-		job.dst = result;
-		job.streaming = map->streaming && stored;
+		for (u32 i = 0; map->chain && i < VDAVINCI_MAX_INPUTS; i++)
+			job.input[i] = fetch(core, &map->input[i], chunk, scratch->staged[1 + i], true);
 		core->simd->chain(&job);
+		result = job.dst;
 	}
-	if (map->reduction)
-		reduce_chunk(core, map, chunk, &result);
+	if (map->reduction && chunk->ends_rows)
+		store_totals(core, map, chunk);
 	if (!stored)
 		core->simd->store(&dst, &result, chunk->rows, chunk->columns);
 }
@@ -181,16 +170,18 @@ static void run_chunk(struct vd_core *core, const struct vd_map *map, const stru
 /* How much of a plane to take at a time. */
 static void choose_chunk(const struct vd_map *map, u32 *rows, u32 *columns)
 {
-	bool in_place = !map->reduction && usable_in_place(&map->src, map->chain) &&
-			(!map->chain || vd_view_is_float_rows(&map->dst));
+	bool by_chain = map->chain || map->reduction;
+	bool in_place = usable_in_place(&map->src, by_chain) && (!by_chain || usable_in_place(&map->dst, false));
 	bool transposed = vd_view_is_transposed(&map->src);
 
 	for (u32 i = 0; map->chain && i < VDAVINCI_MAX_INPUTS; i++) {
 		in_place &= usable_in_place(&map->input[i], true);
 		transposed |= vd_view_is_transposed(&map->input[i]);
 	}
-	if (in_place)
+	if (in_place) {
+		*rows = VD_CHUNK;
 		return;
+	}
 
 	/* A reduction carries the partial results of one row only. */
 	if (transposed && !map->reduction)
@@ -236,14 +227,20 @@ static bool has_only_integers(const struct vd_map *map)
 	return all;
 }
 
-static void run_plane(struct vd_core *core, const struct vd_map *map, u32 rows, u32 columns)
+static void run_plane(struct vd_core *core, const struct vd_map *map, u32 plane, u32 rows, u32 columns)
 {
-	if (!map->chain && !map->reduction && map->src.type == map->dst.type)
-		vd_copy_plane(core, map->dst, map->src, rows, columns);
-	else if (core->descriptor.vector.chain.lane_type)
-		vd_map_run_integers(core, map, rows, columns);
+	struct vd_map part;
+
+	if (!map->chain && !map->reduction && map->src.type == map->dst.type) {
+		vd_copy_plane(core, vd_view_at(&map->dst, plane, 0, 0), vd_view_at(&map->src, plane, 0, 0), rows, columns);
+		return;
+	}
+	if (plane)
+		vd_map_at(&part, map, plane, 0, 0);
+	if (core->descriptor.vector.chain.lane_type)
+		vd_map_run_integers(core, plane ? &part : map, rows, columns);
 	else
-		vd_map_run(core, map, rows, columns);
+		vd_map_run(core, plane ? &part : map, rows, columns);
 }
 
 bool vd_vector_map(struct vd_core *core)
@@ -253,7 +250,7 @@ bool vd_vector_map(struct vd_core *core)
 	bool empty = vd_shape_is_empty(shape);
 	const u32 per_row[] = { shape[VDAVINCI_PLANE], shape[VDAVINCI_ROW], !empty };
 	u32 output = VD_WRITE;
-	struct vd_map map, part;
+	struct vd_map map;
 
 	map.reduction = vector->reduction;
 	map.streaming = vector->dst.flags && !map.reduction;
@@ -270,10 +267,7 @@ bool vd_vector_map(struct vd_core *core)
 		return vd_tile_refuse(core, &vector->chain.lane_type);
 
 	barrier_nospec();
-	for (u32 plane = 0; !empty && plane < shape[VDAVINCI_PLANE]; plane++) {
-		if (plane)
-			vd_map_at(&part, &map, plane, 0, 0);
-		run_plane(core, plane ? &part : &map, shape[VDAVINCI_ROW], shape[VDAVINCI_COLUMN]);
-	}
+	for (u32 plane = 0; !empty && plane < shape[VDAVINCI_PLANE]; plane++)
+		run_plane(core, &map, plane, shape[VDAVINCI_ROW], shape[VDAVINCI_COLUMN]);
 	return true;
 }

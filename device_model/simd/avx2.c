@@ -5,6 +5,10 @@
 #define LANES 8
 /* Left to itself, the kernel's compiler blends bytes. */
 #define BLEND _mm256_blendv_ps
+#define UNORDERED(a, b) _mm256_cmp_ps(a, b, _CMP_UNORD_Q)
+#define SIGN_BITS(mask) _mm256_movemask_ps((__m256)(mask))
+#define LESSER _mm256_min_ps
+#define GREATER _mm256_max_ps
 #include "lanes.h"
 
 #define LEVEL vd_simd_avx2
@@ -13,6 +17,7 @@
 #define PANEL_VECTORS 2
 #define PACKED_PAIRS 0
 #define INTEGER_GROUP 2
+#define EVEN_LANES 0, 2, 4, 6, 9, 11, 13, 15
 #define ZIP_LOW 0, 8, 1, 9, 2, 10, 3, 11
 #define ZIP_HIGH 4, 12, 5, 13, 6, 14, 7, 15
 

@@ -1,203 +1,293 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Element-wise chains. */
+/*
+ * Element-wise chains, and reductions of their rows. The loops are written once. They take a recipe:
+ * a constant list of operations, which makes a fused loop of them, or ANY_CHAIN to interpret.
+ */
 #ifndef VD_CHAIN_H
 #define VD_CHAIN_H
 
 #include "convert.h"
-#include "functions.h"
+#include "reduce.h"
+#include "step.h"
 
-/* Where a step finds an argument. Vector i of a strip is at base[(column & moves) + i * step]. */
+#define ANY_CHAIN U64_MAX
+#define RECIPE_STEPS 8
+/* The vectors that a fused loop takes at once. A group starts with the first partial result. */
+#define GROUP_VECTORS (PARTIALS > 4 ? PARTIALS : 4)
+#define GROUP (GROUP_VECTORS * LANES)
+
+/* A strip's values are at base + (column & moves). Those that do not move are a whole strip long. */
 struct cursor {
 	const float *base;
-	u32 moves;
-	u32 step;
+	size_t moves;
 };
 
 /* Cursors go by enum vdavinci_step_arg; the chain's starting value takes the place of NONE. */
 #define START VDAVINCI_ARG_NONE
-#define CURSORS (VDAVINCI_ARG_INPUT3 + 1)
+#define FIRST_IMMEDIATE (VDAVINCI_ARG_INPUT3 + 1)
 
-#define EACH(expression)                \
-	UNROLL                          \
-	for (u32 i = 0; i < count; i++) \
-	v[i] = (expression)
-#define ARG(cursor) load_floats((cursor).base + (size_t)i * (cursor).step)
+struct walk {
+	const struct vd_chain_job *job;
+	u32 length;
+	struct {
+		u8 op, x, y;
+	} step[VDAVINCI_MAX_STEPS];
+	struct cursor cursors[FIRST_IMMEDIATE + VDAVINCI_MAX_STEPS];
+};
 
-static __always_inline struct cursor locate(const struct cursor *cursors, u32 arg, u32 column,
-					    const float *immediate)
+static __always_inline const float *locate(const struct walk *walk, u32 arg, size_t column)
 {
-	struct cursor cursor = cursors[arg];
-
-	cursor.base = arg == VDAVINCI_ARG_IMMEDIATE ? immediate :
-						      cursor.base + (column & cursor.moves);
-	return cursor;
+	return walk->cursors[arg].base + (column & walk->cursors[arg].moves);
 }
 
-#define APPLY(expression)                                     \
-	for (size_t i = 0; i < count; i++) {                  \
-		vfloat v = load_floats(values + i * LANES);   \
-		store_floats(values + i * LANES, expression); \
-	}                                                     \
-	break
-
-/* The functions that are too long to have a copy for each vector of a strip. */
-static noinline void run_long_step(float *values, u32 count, u32 op, struct cursor x)
+static __always_inline struct cursor repeated(float *strip, vfloat value)
 {
-	/* clang-format off */
-	switch (op) {
-	case VDAVINCI_STEP_LOG:		APPLY(logarithm(v));
-	case VDAVINCI_STEP_LOG1P:	APPLY(logarithm_of_successor(v));
-	case VDAVINCI_STEP_EXPM1:	APPLY(exponential_less_one(v));
-	case VDAVINCI_STEP_TANH:	APPLY(hyperbolic_tangent(v));
-	case VDAVINCI_STEP_SIN:		APPLY(sine(v, 0));
-	case VDAVINCI_STEP_COS:		APPLY(sine(v, 1));
-	case VDAVINCI_STEP_ERF:		APPLY(error_function(v));
-	default:			APPLY(power(v, ARG(x)));
+	UNROLL
+	for (size_t i = 0; i < VD_CHAIN_VECTORS; i++)
+		store_floats(strip + i * LANES, value);
+	return (struct cursor){ strip, 0 };
+}
+
+static void begin_walk(struct walk *walk, const struct vd_chain_job *job)
+{
+	walk->job = job;
+	walk->length = job->chain ? job->chain->length : 0;
+	walk->cursors[VDAVINCI_ARG_SAVED] = (struct cursor){ job->scratch->saved, 0 };
+	for (u32 s = 0; s < walk->length; s++) {
+		const struct vdavinci_step *step = &job->chain->step[s];
+
+		walk->step[s].op = step->op;
+		walk->step[s].x = step->x == VDAVINCI_ARG_IMMEDIATE ? FIRST_IMMEDIATE + s : step->x;
+		walk->step[s].y = step->y == VDAVINCI_ARG_IMMEDIATE ? FIRST_IMMEDIATE + s : step->y;
+		if (step->x == VDAVINCI_ARG_IMMEDIATE || step->y == VDAVINCI_ARG_IMMEDIATE)
+			walk->cursors[FIRST_IMMEDIATE + s] = repeated(job->scratch->immediate[s], splat_from(&step->immediate));
 	}
-	/* clang-format on */
 }
 
-static __always_inline void run_step(vfloat *v, u32 count, u32 op, struct cursor x, struct cursor y,
-				     struct vd_chain_scratch *scratch)
+static noinline void aim_at_row(struct walk *walk, u32 row)
 {
-	const vfloat zero = {}, one = splat(1);
+	const struct vd_chain_job *job = walk->job;
 
-	/* clang-format off */
-	switch (op) {
-	case VDAVINCI_STEP_ABS:		EACH(absolute(v[i])); break;
-	case VDAVINCI_STEP_RECIPROCAL:	EACH(one / v[i]); break;
-	case VDAVINCI_STEP_SQRT:	EACH(square_root(v[i])); break;
-	case VDAVINCI_STEP_ROUND:	EACH(round_to_even(v[i])); break;
-	case VDAVINCI_STEP_EXP:		EACH(exponential(v[i])); break;
-	case VDAVINCI_STEP_LOAD:	EACH(ARG(x)); break;
-	case VDAVINCI_STEP_ADD:		EACH(v[i] + ARG(x)); break;
-	case VDAVINCI_STEP_SUB:		EACH(v[i] - ARG(x)); break;
-	case VDAVINCI_STEP_MUL:		EACH(v[i] * ARG(x)); break;
-	case VDAVINCI_STEP_DIV:		EACH(v[i] / ARG(x)); break;
-	case VDAVINCI_STEP_MIN:		EACH(minimum(v[i], ARG(x))); break;
-	case VDAVINCI_STEP_MAX:		EACH(maximum(v[i], ARG(x))); break;
-	case VDAVINCI_STEP_LESS:	EACH(pick(v[i] < ARG(x), one, zero)); break;
-	case VDAVINCI_STEP_EQUAL:	EACH(pick(v[i] == ARG(x), one, zero)); break;
-	case VDAVINCI_STEP_ADD_PRODUCT:	EACH(multiply_add(ARG(x), ARG(y), v[i])); break;
-	case VDAVINCI_STEP_MUL_ADD:	EACH(multiply_add(v[i], ARG(x), ARG(y))); break;
-	case VDAVINCI_STEP_SELECT:	EACH(pick(v[i] != zero, ARG(x), ARG(y))); break;
-	case VDAVINCI_STEP_FLOOR:	EACH(round_down(v[i])); break;
-	case VDAVINCI_STEP_GREATER:	EACH(pick(v[i] > ARG(x), one, zero)); break;
-	case VDAVINCI_STEP_AT_MOST:	EACH(pick(v[i] <= ARG(x), one, zero)); break;
-	case VDAVINCI_STEP_AT_LEAST:	EACH(pick(v[i] >= ARG(x), one, zero)); break;
-	case VDAVINCI_STEP_SCALE2:	EACH(add_to_exponent(v[i], ARG(x))); break;
-	case VDAVINCI_STEP_SAVE:	EACH((store_floats(scratch->saved + (size_t)i * LANES, v[i]), v[i])); break;
-	default:
-		EACH((store_floats(scratch->spilled + (size_t)i * LANES, v[i]), v[i]));
-		run_long_step(scratch->spilled, count, op, x);
-		EACH(load_floats(scratch->spilled + (size_t)i * LANES));
+	UNROLL
+	for (u32 source = 0; source <= VDAVINCI_MAX_INPUTS; source++) {
+		const struct vd_view *view = source ? &job->input[source - 1] : &job->src;
+		struct cursor *cursor = &walk->cursors[source ? VDAVINCI_ARG_INPUT0 + source - 1 : START];
+		float *strip = job->scratch->repeated[source];
+		const float *first;
+
+		if (!view->type)
+			continue;
+		first = (const float *)(view->base + row * view->stride[VDAVINCI_ROW]);
+		if (!view->stride[VDAVINCI_COLUMN])
+			*cursor = repeated(strip, splat_from(first));
+		else if (job->columns < LANES)
+			*cursor = repeated(strip, load_first(first, job->columns));
+		else
+			*cursor = (struct cursor){ first, SIZE_MAX };
 	}
-	/* clang-format on */
 }
 
-static __always_inline void run_strip(const struct vd_chain_job *job, const struct cursor *cursors,
-				      u32 column, float *dst, u32 count)
+#define RUN_STEP(s, op) run_step(v, count, op, locate(walk, walk->step[s].x, column), locate(walk, walk->step[s].y, column), scratch)
+#define RUN_RECIPE_STEP(s) ((u8)(recipe >> 8 * (s)) ? RUN_STEP(s, (u8)(recipe >> 8 * (s))) : (void)0)
+
+static __always_inline void evaluate(vfloat *v, u32 count, const struct walk *walk, size_t column, struct vd_chain_scratch *scratch, u64 recipe)
 {
-	const struct vdavinci_chain *steps = job->chain;
-	struct cursor start = locate(cursors, START, column, NULL);
-	vfloat v[VD_CHAIN_VECTORS];
+	const float *start = locate(walk, START, column);
 
 	EACH(ARG(start));
-	for (u32 s = 0; s < steps->length; s++) {
-		const struct vdavinci_step *step = &steps->step[s];
-		const float *immediate = job->scratch->immediate[s];
+	for (u32 s = 0; recipe == ANY_CHAIN && s < walk->length; s++)
+		RUN_STEP(s, walk->step[s].op);
+	if (recipe == ANY_CHAIN)
+		return;
+	/* Not a loop, so that it folds at any level of optimisation. */
+	RUN_RECIPE_STEP(0);
+	RUN_RECIPE_STEP(1);
+	RUN_RECIPE_STEP(2);
+	RUN_RECIPE_STEP(3);
+	RUN_RECIPE_STEP(4);
+	RUN_RECIPE_STEP(5);
+	RUN_RECIPE_STEP(6);
+	RUN_RECIPE_STEP(7);
+}
 
-		run_step(v, count, step->op, locate(cursors, step->x, column, immediate),
-			 locate(cursors, step->y, column, immediate), job->scratch);
+static __always_inline void store_strip(float *dst, vfloat *v, u32 count, bool streaming)
+{
+	vint unordered = {};
+
+	UNROLL
+	for (u32 i = 0; i < count; i += 2)
+		unordered |= either_is_nan(v[i], v[i + 1]);
+	if (unlikely(any(unordered))) {
+		EACH(canonical(v[i]));
 	}
-	EACH(canonical(v[i]));
-	if (count > 1 && job->streaming && (unsigned long)dst % VD_CACHE_LINE == 0) {
+	if (streaming) {
 		EACH((stream_floats(dst + (size_t)i * LANES, v[i]), v[i]));
 	} else {
 		EACH((store_floats(dst + (size_t)i * LANES, v[i]), v[i]));
 	}
 }
 
-static noinline void run_vector(const struct vd_chain_job *job, const struct cursor *cursors,
-				u32 column, float *dst)
-{
-	run_strip(job, cursors, column, dst, 1);
-}
-
-/* Source 0 is the starting value, and the others are the inputs. */
-static __always_inline struct cursor *cursor_of(struct cursor *cursors, u32 source)
-{
-	return &cursors[source ? VDAVINCI_ARG_INPUT0 + source - 1 : START];
-}
-
-static __always_inline void aim_at_row(const struct vd_chain_job *job, struct cursor *cursors,
-				       u32 row)
+static __always_inline void accumulate(vfloat *partial, const vfloat *v, u32 count, u32 kind)
 {
 	UNROLL
-	for (u32 source = 0; source <= VDAVINCI_MAX_INPUTS; source++) {
-		const struct vd_view *view = source ? &job->input[source - 1] : &job->src;
-		float *lanes = job->scratch->lanes[source];
-		const float *first;
+	for (u32 i = 0; i < count; i++)
+		partial[i % PARTIALS] = combine(partial[i % PARTIALS], v[i], kind);
+}
 
-		if (!view->type)
-			continue;
-		first = (const float *)(view->base + row * view->stride[VDAVINCI_ROW]);
-		if (view->stride[VDAVINCI_COLUMN]) {
-			*cursor_of(cursors, source) = (struct cursor){ first, U32_MAX, LANES };
-		} else {
-			store_floats(lanes, splat_from(first));
-			*cursor_of(cursors, source) = (struct cursor){ lanes, 0, 0 };
-		}
+/* Whole strips of @count vectors, from @column on. Returns where they end. */
+static __always_inline size_t run_strips(const struct walk *walk, size_t column, u32 count, float *dst, vfloat *partial, u64 recipe, u32 kind)
+{
+	bool streaming = walk->job->streaming && (unsigned long)dst % VD_CACHE_LINE == 0;
+	struct vd_chain_scratch *scratch = walk->job->scratch;
+	size_t columns = walk->job->columns;
+
+	for (; column + (size_t)count * LANES <= columns; column += (size_t)count * LANES) {
+		vfloat v[VD_CHAIN_VECTORS];
+
+		evaluate(v, count, walk, column, scratch, recipe);
+		if (kind)
+			accumulate(partial, v, count, kind);
+		if (dst)
+			store_strip(dst + column, v, count, streaming);
+	}
+	return column;
+}
+
+/*
+ * What is left after the groups goes to @end. A ragged last vector overlaps the one before it, so
+ * this comes before anything is stored: the output may be a source.
+ */
+static __always_inline void evaluate_end(const struct walk *walk, float *end, u64 recipe)
+{
+	u32 columns = walk->job->columns, first = columns / GROUP * GROUP, last = columns < LANES ? 0 : columns - LANES;
+
+	for (u32 next = first; next < columns; next += LANES) {
+		u32 column = min(next, last);
+		vfloat v;
+
+		evaluate(&v, 1, walk, column, walk->job->scratch, recipe);
+		store_floats(end + (s32)(column - first), canonical(v));
 	}
 }
 
-static void run_ragged_end(const struct vd_chain_job *job, struct cursor *cursors, u32 column,
-			   float *dst)
+static __always_inline void store_end(float *dst, const float *end, u32 columns)
 {
-	u32 count = job->columns - column;
-	float result[LANES];
+	u32 first = columns / GROUP * GROUP;
 
-	for (u32 source = 0; source <= VDAVINCI_MAX_INPUTS; source++) {
-		struct cursor *cursor = cursor_of(cursors, source);
-		float *lanes = job->scratch->lanes[source];
+	if (columns < LANES)
+		copy_short(dst, end, columns * sizeof(float));
+	for (u32 next = first; columns >= LANES && next < columns; next += LANES) {
+		u32 column = min(next, columns - LANES);
 
-		if (!cursor->moves)
-			continue;
-		store_floats(lanes, load_first(cursor->base + column, count));
-		*cursor = (struct cursor){ lanes, 0, 0 };
+		store_floats(dst + column, load_floats(end + (s32)(column - first)));
 	}
-	run_vector(job, cursors, 0, result);
-	copy_short(dst, result, count * sizeof(float));
+}
+
+static __always_inline void run_row(const struct walk *walk, u32 row, u64 recipe, u32 kind)
+{
+	const struct vd_chain_job *job = walk->job;
+	float *dst = (float *)vd_view_at(&job->dst, 0, row, 0).base;
+	float *end = job->scratch->end + VD_MAX_LANES;
+	vfloat partial[PARTIALS], v[GROUP_VECTORS];
+	u32 rest = job->columns % GROUP;
+	size_t column = 0;
+
+	evaluate_end(walk, end, recipe);
+	for (u32 i = rest; kind && rest && i < GROUP; i += LANES)
+		store_floats(end + i, neutral(kind));
+	UNROLL
+	for (size_t i = 0; i < PARTIALS; i++)
+		partial[i] = job->resume ? load_floats(job->scratch->carry + i * LANES) : neutral(kind);
+
+	if (recipe == ANY_CHAIN)
+		column = run_strips(walk, column, VD_CHAIN_VECTORS, dst, partial, recipe, kind);
+	run_strips(walk, column, GROUP_VECTORS, dst, partial, recipe, kind);
+	if (dst)
+		store_end(dst, end, job->columns);
+	if (!kind)
+		return;
+
+	UNROLL
+	for (size_t i = 0; i < GROUP_VECTORS; i++)
+		v[i] = load_floats(end + i * LANES);
+	if (rest)
+		accumulate(partial, v, GROUP_VECTORS, kind);
+	UNROLL
+	for (size_t i = 0; i < PARTIALS; i++)
+		store_floats(job->scratch->carry + i * LANES, partial[i]);
+	fold_vectors(partial, PARTIALS, kind);
+	job->totals[row] = canonical(fold_lanes(partial, 1, kind))[0];
+}
+
+static __always_inline void run_rows(struct walk *walk, u64 recipe, u32 kind)
+{
+	for (u32 row = 0; row < walk->job->rows; row++) {
+		aim_at_row(walk, row);
+		run_row(walk, row, recipe, kind);
+	}
+}
+
+#define VDAVINCI_STEP_ 0
+#define PACK_STEPS(a, b, c, d, e, f, g, h, ...) \
+	((u64)VDAVINCI_STEP_##a | (u64)VDAVINCI_STEP_##b << 8 | (u64)VDAVINCI_STEP_##c << 16 | (u64)VDAVINCI_STEP_##d << 24 | \
+	 (u64)VDAVINCI_STEP_##e << 32 | (u64)VDAVINCI_STEP_##f << 40 | (u64)VDAVINCI_STEP_##g << 48 | (u64)VDAVINCI_STEP_##h << 56)
+
+/* The chains that are worth a loop of their own: a name, a reduction and the operations. */
+/* clang-format off */
+#define RECIPES(X) \
+	X(sum, SUM, ) \
+	X(least, MIN, ) \
+	X(greatest, MAX, ) \
+	X(add, NONE, ADD) \
+	X(multiply, NONE, MUL) \
+	X(rectify, NONE, MAX) \
+	X(add_product, NONE, ADD_PRODUCT) \
+	X(multiply_add, NONE, MUL_ADD) \
+	X(exp, NONE, EXP) \
+	X(tanh, NONE, TANH) \
+	X(biased_greatest, MAX, ADD) \
+	X(softmax, SUM, SUB, EXP) \
+	X(log_softmax, NONE, SUB, SUB) \
+	X(squares, SUM, SAVE, MUL) \
+	X(variance, SUM, SUB, SAVE, MUL) \
+	X(rms_norm, NONE, MUL, MUL) \
+	X(norm, NONE, SUB, MUL, MUL_ADD) \
+	X(sigmoid, NONE, MUL, EXP, ADD, RECIPROCAL) \
+	X(silu, NONE, SAVE, MUL, EXP, ADD, RECIPROCAL, MUL) \
+	X(gelu, NONE, SAVE, MUL, ERF, MUL_ADD, MUL) \
+	X(gelu_tanh, NONE, SAVE, MUL, MUL, ADD, MUL, TANH, MUL_ADD, MUL)
+/* clang-format on */
+
+#define DEFINE_LOOP(name, kind, ...) \
+	static noinline void fused_##name(struct walk *walk) \
+	{ \
+		run_rows(walk, PACK_STEPS(__VA_ARGS__, , , , , , , , ), VDAVINCI_REDUCE_##kind); \
+	}
+#define TRY_LOOP(name, kind, ...) \
+	if (recipe == PACK_STEPS(__VA_ARGS__, , , , , , , , ) && job->reduction == VDAVINCI_REDUCE_##kind) \
+		loop = fused_##name;
+
+RECIPES(DEFINE_LOOP)
+
+static noinline void interpret_chain(struct walk *walk)
+{
+	run_rows(walk, ANY_CHAIN, walk->job->reduction);
 }
 
 static void chain(const struct vd_chain_job *job)
 {
-	struct cursor cursors[CURSORS] = {
-		[VDAVINCI_ARG_SAVED] = { job->scratch->saved, 0, LANES },
-	};
-	u32 columns = job->columns;
+	void (*loop)(struct walk *walk) = interpret_chain;
+	struct walk walk;
+	u64 recipe = 0;
 
-	for (u32 s = 0; s < job->chain->length; s++)
-		store_floats(job->scratch->immediate[s],
-			     splat_from(&job->chain->step[s].immediate));
-
-	for (u32 row = 0; row < job->rows; row++) {
-		float *dst = (float *)vd_view_at(&job->dst, 0, row, 0).base;
-		u32 column = 0;
-
-		aim_at_row(job, cursors, row);
-		for (; column + VD_CHAIN_VECTORS * LANES <= columns;
-		     column += VD_CHAIN_VECTORS * LANES)
-			run_strip(job, cursors, column, dst + column, VD_CHAIN_VECTORS);
-		if (column + VD_CHAIN_VECTORS / 2 * LANES <= columns) {
-			run_strip(job, cursors, column, dst + column, VD_CHAIN_VECTORS / 2);
-			column += VD_CHAIN_VECTORS / 2 * LANES;
-		}
-		for (; column + LANES <= columns; column += LANES)
-			run_vector(job, cursors, column, dst + column);
-		if (column < columns)
-			run_ragged_end(job, cursors, column, dst + column);
+	begin_walk(&walk, job);
+	for (u32 s = walk.length; s--;)
+		recipe = recipe << 8 | walk.step[s].op;
+	/* The baseline level stays the plain reference. */
+	if (LEVEL_FEATURES && walk.length <= RECIPE_STEPS) {
+		RECIPES(TRY_LOOP)
 	}
+	loop(&walk);
 	if (job->streaming)
 		end_streaming();
 }

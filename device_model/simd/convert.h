@@ -115,15 +115,19 @@ static __always_inline void load_transposed(const struct vd_panels *panels,
 	}
 }
 
-static void load_scattered(const struct vd_panels *panels, const struct vd_view *src, u32 rows,
-			   u32 columns)
+static __always_inline void load_scattered(const struct vd_panels *panels, const struct vd_view *src, u32 rows, u32 columns, u32 type)
 {
+	s64 step = src->stride[VDAVINCI_COLUMN];
+
 	for (u32 row = 0; row < rows; row++) {
-		for (u32 column = 0; column < columns; column += LANES)
+		const u8 *from = vd_view_at(src, 0, row, 0).base;
+		u32 column = 0;
+
+		for (; vd_type_is_float(type) && column + LANES <= columns; column += LANES)
+			store_floats(panel_column(panels, column) + row * panels->row_pitch, read_apart(from + column * step, step, type));
+		for (; column < columns; column += LANES)
 			store_floats(panel_column(panels, column) + row * panels->row_pitch,
-				     read_lanes(src, vd_view_at(src, 0, row, column).base,
-						src->stride[VDAVINCI_COLUMN],
-						min_t(u32, LANES, columns - column)));
+				     read_lanes(src, from + column * step, step, min_t(u32, LANES, columns - column)));
 	}
 }
 
@@ -140,7 +144,7 @@ static void load(const struct vd_panels *dst, const struct vd_view *src, u32 row
 	else if (vd_view_is_transposed(src) && rows >= LANES / 4)
 		WITH_FLOAT_TYPE(src->type, load_transposed, dst, src, rows, columns);
 	else
-		load_scattered(dst, src, rows, columns);
+		WITH_FLOAT_TYPE(src->type, load_scattered, dst, src, rows, columns);
 }
 
 /* The first @count floats at @address, and zeros. */
@@ -163,11 +167,19 @@ static __always_inline void store_rows(const struct vd_view *dst, const struct v
 	for (u32 row = 0; row < rows; row++) {
 		const float *from = (const float *)vd_view_at(src, 0, row, 0).base;
 		u8 *to = vd_view_at(dst, 0, row, 0).base;
+		vfloat last = whole ? load_floats(from + columns - LANES) : (vfloat){};
 		u32 column = 0;
 
 		for (; column < whole; column += LANES) {
 			__builtin_prefetch(to + column * step + beyond, 1, 2);
 			write_vector(to + column * step, load_floats(from + column), type);
+		}
+		for (; vd_type_is_float(type) && column + LANES <= columns; column += LANES)
+			write_apart(to + column * step, step, load_floats(from + column), type);
+		/* A ragged end overlaps the vector before it, which may have been its source. */
+		if (whole && column < columns) {
+			write_vector(to + (columns - LANES) * step, last, type);
+			continue;
 		}
 		for (; column < columns; column += LANES) {
 			u32 count = min_t(u32, LANES, columns - column);
@@ -181,6 +193,33 @@ static __always_inline void store_rows(const struct vd_view *dst, const struct v
 static void store(const struct vd_view *dst, const struct vd_view *src, u32 rows, u32 columns)
 {
 	WITH_FLOAT_TYPE(dst->type, store_rows, dst, src, rows, columns);
+}
+
+static __always_inline void copy_pieces(const struct vd_view *dst, const struct vd_view *src, u32 rows, size_t bytes, size_t piece)
+{
+	s64 dst_pitch = dst->stride[VDAVINCI_ROW], src_pitch = src->stride[VDAVINCI_ROW];
+	u8 *to = dst->base;
+	const u8 *from = src->base;
+
+	for (s64 row = 0; row < rows; row++) {
+		for (size_t done = 0; done + piece < bytes; done += piece)
+			__builtin_memcpy(to + row * dst_pitch + done, from + row * src_pitch + done, piece);
+		__builtin_memcpy(to + row * dst_pitch + bytes - piece, from + row * src_pitch + bytes - piece, piece);
+	}
+}
+
+static void copy_rows(const struct vd_view *dst, const struct vd_view *src, u32 rows, u32 columns)
+{
+	size_t bytes = (size_t)columns * dst->size;
+
+	if (bytes >= sizeof(vfloat))
+		copy_pieces(dst, src, rows, bytes, sizeof(vfloat));
+	else if (bytes >= 16)
+		copy_pieces(dst, src, rows, bytes, 16);
+	else if (bytes >= 4)
+		copy_pieces(dst, src, rows, bytes, 4);
+	else
+		copy_pieces(dst, src, rows, bytes, 1);
 }
 
 #endif

@@ -131,6 +131,25 @@ static noinline vfloat read_lanes(const struct vd_view *view, const u8 *address,
 	return read_vector((const u8 *)lanes, view->type, sizeof(vfloat));
 }
 
+/* A whole vector of a float type, whose elements are @step bytes apart. */
+static __always_inline vfloat read_apart(const u8 *address, s64 step, u32 type)
+{
+	vhalf halves = {};
+	vword words = {};
+
+	/* The second load starts one float early, so that it ends with the last element. */
+	if (type == VDAVINCI_TYPE_F32 && step == 2 * sizeof(float))
+		return __builtin_shufflevector(load_floats(address), load_floats(address + sizeof(vfloat) - sizeof(float)), EVEN_LANES);
+	UNROLL
+	for (s64 i = 0; i < LANES; i++) {
+		if (type == VDAVINCI_TYPE_F32)
+			words[i] = READ_AS(u32, address + i * step);
+		else
+			halves[i] = READ_AS(u16, address + i * step);
+	}
+	return type == VDAVINCI_TYPE_F32 ? (vfloat)words : read_vector((const u8 *)&halves, type == VDAVINCI_TYPE_F16 ? type : VDAVINCI_TYPE_BF16, 0);
+}
+
 /* @high is the greatest float that fits. */
 static __always_inline vint saturate(vfloat value, float low, float high)
 {
@@ -182,6 +201,17 @@ static __always_inline void write_vector(u8 *address, vfloat value, u32 type)
 			 pick_bits(value >= 0x1p31F, splat_bits(S32_MAX),
 				   saturate(value, -0x1p31F, 0x1p31F - 128)));
 	}
+}
+
+static __always_inline void write_apart(u8 *address, s64 step, vfloat value, u32 type)
+{
+	size_t size = type == VDAVINCI_TYPE_F32 ? sizeof(float) : sizeof(u16);
+	vfloat lanes[2];
+
+	write_vector((u8 *)lanes, value, type);
+	UNROLL
+	for (s64 i = 0; i < LANES; i++)
+		__builtin_memcpy(address + i * step, (const u8 *)lanes + i * size, size);
 }
 
 static noinline void write_lanes(const struct vd_view *view, u8 *address, vfloat value, u32 count)

@@ -7,12 +7,12 @@
 
 static __always_inline vfloat minimum(vfloat v, vfloat x)
 {
-	return pick((x < v) | is_nan(x), x, v);
+	return (vfloat)((vint)LESSER(x, v) | is_nan(x));
 }
 
 static __always_inline vfloat maximum(vfloat v, vfloat x)
 {
-	return pick((x > v) | is_nan(x), x, v);
+	return (vfloat)((vint)GREATER(x, v) | is_nan(x));
 }
 
 static __always_inline vfloat absolute(vfloat v)
@@ -34,31 +34,39 @@ static __always_inline vfloat power_of_two(vint exponent)
 	return (vfloat)((vword)(exponent + 127) << 23);
 }
 
-/* e^v = 2^n e^r with |r| <= ln(2) / 2, where the series to r^7 is good to a tenth of an ulp. */
+/* The coefficients are those of the highest power first. */
+#define POLYNOMIAL(x, ...)                                                              \
+	({                                                                              \
+		static const float coefficients[] = { __VA_ARGS__ };                    \
+		vfloat horner = splat(coefficients[0]);                                 \
+                                                                                        \
+		UNROLL                                                                  \
+		for (u32 term = 1; term < sizeof(coefficients) / sizeof(float); term++) \
+			horner = multiply_add(horner, x, splat(coefficients[term]));    \
+		horner;                                                                 \
+	})
+
+/* e^v = 2^n e^r with |r| <= ln(2) / 2, where this minimax fit is good to a twentieth of an ulp. */
 static __always_inline vfloat exponential(vfloat v)
 {
-	static const float series[] = { 1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1, 1 };
 	const vfloat shifter = splat(0x1.8p23F);
-	vint underflows = v < -104.0F, exponent;
-	vfloat n, r, sum = splat(1.0F / 5040);
+	vfloat shifted = multiply_add(v, splat(0x1.715476p0F), shifter), n = shifted - shifter;
+	vfloat r = multiply_add(n, splat(-0x1.7f7d1cp-20F), multiply_add(n, splat(-0x1.62e4p-1F), v));
+	vfloat sum = POLYNOMIAL(r, 0.00138131646F, 0.00836941414F, 0.041668456F, 0.166665152F, 0.49999994F, 1, 1);
+	vint underflows, exponent;
+
+	if (likely(!any((vint)splat(86) - (vint)absolute(v))))
+		return (vfloat)((vword)sum + ((vword)shifted << 23));
 
 	/* A masked score is -inf, and computing its zero through denormals is slow on Intel. */
-	v = pick(v > 89.0F, splat(89), pick(underflows, (vfloat){}, v));
-	n = multiply_add(v, splat(0x1.715476p0F), shifter);
-	exponent = (vint)((vword)n - (vword)shifter);
-	n -= shifter;
-	r = multiply_add(n, splat(-0x1.62e4p-1F), v);
-	r = multiply_add(n, splat(-0x1.7f7d1cp-20F), r);
-	UNROLL
-	for (u32 i = 0; i < sizeof(series) / sizeof(*series); i++)
-		sum = multiply_add(sum, r, splat(series[i]));
-
+	underflows = v < -104.0F;
+	exponent = (vint)((vword)shifted - (vword)shifter) & (absolute(v) <= 104.0F);
 	/* In two factors, so that each is a normal number. */
 	sum = sum * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1));
-	return pick(underflows, (vfloat){}, sum);
+	return pick(v > 89.0F, (vfloat)splat_bits(INFINITY_BITS), pick(underflows, (vfloat){}, sum));
 }
 
-static __always_inline vfloat round_down(vfloat v)
+static __always_inline vfloat round_below(vfloat v)
 {
 	vfloat nearest = round_to_even(v);
 
@@ -81,18 +89,6 @@ static __always_inline vfloat add_to_exponent(vfloat v, vfloat x)
 	moved = pick_bits((exponent <= 0) | (own == 0), sign, moved);
 	return pick(is_nan(x), x, pick(own == 0xff, v, (vfloat)moved));
 }
-
-/* The coefficients are those of the highest power first. */
-#define POLYNOMIAL(x, ...)                                                              \
-	({                                                                              \
-		static const float coefficients[] = { __VA_ARGS__ };                    \
-		vfloat horner = splat(coefficients[0]);                                 \
-                                                                                        \
-		UNROLL                                                                  \
-		for (u32 term = 1; term < sizeof(coefficients) / sizeof(float); term++) \
-			horner = multiply_add(horner, x, splat(coefficients[term]));    \
-		horner;                                                                 \
-	})
 
 /* Writes a positive, finite v as m 2^e, with m within a factor of sqrt(2) of 1. */
 static __always_inline vfloat split_exponent(vfloat v, vfloat *e)
@@ -135,11 +131,23 @@ static __always_inline vfloat exponential_less_one(vfloat v)
 	return pick(absolute(v) < 1, v * series, exponential(v) - 1);
 }
 
+/* This and erf are rational minimax fits, up to where they reach 1. */
 static __always_inline vfloat hyperbolic_tangent(vfloat v)
 {
-	vfloat grown = exponential_less_one(2 * minimum(absolute(v), splat(10)));
+	vfloat x = LESSER(splat(9), absolute(v)), z = x * x;
+	vfloat above = POLYNOMIAL(z, 1.34198137e-8F, 2.06612567e-5F, 0.00349899568F, 0.133839801F, 1);
+	vfloat below = POLYNOMIAL(z, 7.8047259e-7F, 0.000329103786F, 0.0258902051F, 0.46717301F, 1);
 
-	return with_sign_of(grown / (grown + 2), v);
+	return with_sign_of(LESSER(splat(1), x * above / below), v);
+}
+
+static __always_inline vfloat error_function(vfloat v)
+{
+	vfloat x = LESSER(splat(4), absolute(v)), z = x * x;
+	vfloat above = POLYNOMIAL(z, 1.989878e-6F, 0.000283824134F, 0.00385642052F, 0.0530194901F, 0.192935407F, 1.12837923F);
+	vfloat below = POLYNOMIAL(z, 3.74130286e-5F, 0.00117875985F, 0.0151539408F, 0.115096293F, 0.504317343F, 1);
+
+	return with_sign_of(LESSER(splat(1), x * above / below), v);
 }
 
 /* sin(v + quarters pi / 2). Whole quarter turns are taken off in double precision. */
@@ -159,20 +167,6 @@ static __always_inline vfloat sine(vfloat v, s32 quarters)
 
 	return pick(finite, pick((quadrant & 2) != 0, -result, result),
 		    (vfloat)splat_bits(QUIET_NAN));
-}
-
-/* Its series near zero, and elsewhere formula 7.1.26 of Abramowitz and Stegun. */
-static __always_inline vfloat error_function(vfloat v)
-{
-	vfloat size = absolute(v), z = v * v,
-	       t = 1 / multiply_add(size, splat(0.3275911F), splat(1));
-	vfloat series = POLYNOMIAL(z, -1.0F / 6894720, 1.0F / 685440, -1.0F / 75600, 1.0F / 9360,
-				   -1.0F / 1320, 1.0F / 216, -1.0F / 42, 0.1F, -1.0F / 3, 1);
-	vfloat tail = t * POLYNOMIAL(t, 1.061405429F, -1.453152027F, 1.421413741F, -0.284496736F,
-				     0.254829592F);
-
-	return with_sign_of(pick(size < 1, size * 1.12837917F * series, 1 - tail * exponential(-z)),
-			    v);
 }
 
 /* |v|^x for a finite v that is not zero. The exponent needs more bits than a float has. */

@@ -68,6 +68,35 @@ static __always_inline vint is_nan(vfloat value)
 	return value != value;
 }
 
+static __always_inline vint either_is_nan(vfloat a, vfloat b)
+{
+#ifdef UNORDERED
+	return (vint)UNORDERED(a, b);
+#else
+	return is_nan(a) | is_nan(b);
+#endif
+}
+
+/* Whether the sign bit of any lane is set. */
+static __always_inline bool any(vint mask)
+{
+#ifdef SIGN_BITS
+	return SIGN_BITS(mask);
+#else
+	s32 all = 0;
+
+	for (u32 i = 0; i < LANES; i++)
+		all |= mask[i];
+	return all < 0;
+#endif
+}
+
+/* Each gives @b if the two are equal, or if either is NaN. */
+#ifndef LESSER
+#define LESSER(a, b) pick((a) < (b), a, b)
+#define GREATER(a, b) pick((a) > (b), a, b)
+#endif
+
 /* Which NaN survives an operation depends on the order that a compiler gives its operands. */
 static __always_inline vfloat canonical(vfloat value)
 {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * Builds one level. The including file supplies, besides lanes.h:
+ * Builds one level. The including file supplies, besides lanes.h and the instructions that it can use:
  *
  *   LEVEL, LEVEL_NAME, LEVEL_FEATURES   its struct vd_simd
  *   PANEL_VECTORS                       the micro-kernel's width
@@ -10,6 +10,7 @@
  *   half_to_float(), float_to_half()
  *   stream_floats(), end_streaming()    aligned stores past the caches, and their fence
  *   widen_halves()                      zero extension
+ *   EVEN_LANES                          shuffle indices: see read_apart()
  *   WIDEN_BYTES()                       sign extension from memory; optional
  *   INTEGER_GROUP, add_integer_products()  sum + the products within each word: 2 of 16 bits, or
  *                                       4 bytes, of which those of b are unsigned
@@ -19,9 +20,9 @@
 #include "convert.h"
 #include "matvec.h"
 #include "micro_kernel.h"
-#include "reduce.h"
 #include "scaled.h"
 #include "shifts.h"
+#include "stencil.h"
 
 const struct vd_simd LEVEL = {
 	.name = LEVEL_NAME,
@@ -32,8 +33,9 @@ const struct vd_simd LEVEL = {
 	.packed_pairs = PACKED_PAIRS,
 	.load = load,
 	.store = store,
+	.copy_rows = copy_rows,
 	.chain = chain,
-	.reduce = reduce,
+	.stencil = stencil,
 	.multiply = multiply,
 	.multiply_pairs = multiply_pairs,
 	.multiply_integers = multiply_integers,

@@ -26,34 +26,44 @@ struct vd_panels {
 	s64 panel_pitch;
 };
 
+#define VD_STRIP_FLOATS (VD_CHAIN_VECTORS * VD_MAX_LANES)
+
 struct vd_chain_scratch {
-	float saved[VD_CHAIN_VECTORS * VD_MAX_LANES];
-	float spilled[VD_CHAIN_VECTORS * VD_MAX_LANES];
-	float immediate[VDAVINCI_MAX_STEPS][VD_MAX_LANES];
-	float lanes[1 + VDAVINCI_MAX_INPUTS][VD_MAX_LANES]; /* a broadcast, or a row's ragged end */
+	float saved[VD_STRIP_FLOATS];
+	float spilled[VD_STRIP_FLOATS];
+	float immediate[VDAVINCI_MAX_STEPS][VD_STRIP_FLOATS];
+	float repeated[1 + VDAVINCI_MAX_INPUTS][VD_STRIP_FLOATS]; /* a broadcast, or a short row */
+	float end[VD_STRIP_FLOATS]; /* of a row, with a vector to spare on each side */
+	float carry[VD_REDUCTION_LANES]; /* a row's partial results */
 };
 
-/* The views are binary32 rows; a source may also have a column stride of zero. */
+/*
+ * The views are binary32 rows; a source may also have a column stride of zero. A single row that is
+ * reduced may come in pieces, each but the last a multiple of VD_REDUCTION_LANES.
+ */
 struct vd_chain_job {
-	const struct vdavinci_chain *chain;
+	const struct vdavinci_chain *chain; /* may be NULL */
 	struct vd_chain_scratch *scratch;
 	u32 rows;
 	u32 columns;
+	u32 reduction;
+	bool resume; /* from the last piece */
 	bool streaming; /* past the caches */
-	struct vd_view dst;
+	float *totals; /* gets each row's reduction so far */
+	struct vd_view dst; /* may be absent */
 	struct vd_view src;
 	struct vd_view input[VDAVINCI_MAX_INPUTS];
 };
 
-/* A row may come in pieces, each but the last a multiple of VD_REDUCTION_LANES. */
-struct vd_reduction {
-	u32 kind;
-	const struct vd_view *src;
-	u32 rows;
-	u32 columns;
-	float *carry; /* the partial results between pieces */
-	bool resume; /* from @carry */
-	float *totals; /* NULL if the row goes on */
+/* results[i] = the reduction over the taps of image[i + offset], each times its weight in a sum. */
+struct vd_stencil {
+	u32 reduction;
+	u32 taps;
+	u32 count; /* is rounded up to VD_STRIP_FLOATS */
+	u32 offsets[VDAVINCI_MAX_STENCIL_TAPS];
+	const float *weights;
+	const float *image;
+	float *results;
 };
 
 /* out = init + a * b, for at most VD_STRIP_ROWS rows. Columns are rounded up to whole vectors. */
@@ -92,8 +102,11 @@ struct vd_simd {
 	void (*load)(const struct vd_panels *dst, const struct vd_view *src, u32 rows, u32 columns);
 	void (*store)(const struct vd_view *dst, const struct vd_view *src, u32 rows, u32 columns);
 
+	/* Between dense rows that do not overlap. */
+	void (*copy_rows)(const struct vd_view *dst, const struct vd_view *src, u32 rows, u32 columns);
+
 	void (*chain)(const struct vd_chain_job *job);
-	void (*reduce)(const struct vd_reduction *job);
+	void (*stencil)(const struct vd_stencil *job);
 
 	void (*multiply)(const struct vd_strip *strip);
 	void (*multiply_pairs)(const struct vd_strip *strip);

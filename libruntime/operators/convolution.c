@@ -7,42 +7,21 @@
 /* Of the windows that are copied out for one product. More would leave the caches. */
 #define MAX_COLUMN_BYTES ((int64_t)4 << 20)
 
-/* With one input to each output there is nothing for the cube to do: each tap is a scaled image. */
-static void plan_depthwise(struct plan *plan, const struct convolution *c,
-			   const struct view *windows)
+/* With one input to each output there is nothing for the cube to do. */
+static bool plan_depthwise(struct plan *plan, const struct convolution *c)
 {
-	int64_t channels = c->groups, each = view_size(&c->y, 1) / channels,
-		taps = c->window.size[0] * c->window.size[1];
-	const int64_t sizes[] = { view_size(&c->y, 0), channels, each, c->window.places[0],
-				  c->window.places[1] };
-	struct view y = c->y, w = c->w, bias = c->bias, sums;
+	int64_t channels = c->groups, each = view_size(&c->y, 1) / channels;
+	struct stencil stencil = { VDAVINCI_REDUCE_SUM, c->x, c->w, c->bias.type ? STEPS(WITH(ADD, X1)) : nullptr, c->bias };
+	struct view y = c->y;
 
-	view_reshape(&y, countof(sizes), sizes);
-	view_reshape(&w, SIZES(channels, each, c->window.size[0], c->window.size[1]));
-	view_reshape(&bias, SIZES(channels, each, 1, 1));
-	sums = y.type == F32 ? y : plan_temporary(plan, &y, F32);
-	for (int64_t tap = 0; tap < taps; tap += 2) {
-		struct view pixels[2], weights[2];
-		struct formula formula = { OF(tap ? &sums : c->bias.type ? &bias : REAL(0)) };
-
-		for (int i = 0; i < min(taps - tap, 2); i++) {
-			pixels[i] = view_slice(windows, 2, (tap + i) / c->window.size[1], 1, 1);
-			pixels[i] = view_slice(&pixels[i], 3, (tap + i) % c->window.size[1], 1, 1);
-			view_remove_axis(&pixels[i], 3);
-			weights[i] = view_slice(&w, 2, (tap + i) / c->window.size[1], 1, 1);
-			weights[i] =
-				view_slice(&weights[i], 3, (tap + i) % c->window.size[1], 1, 1);
-			formula.source[1 + 2 * i] = &pixels[i];
-			formula.source[2 + 2 * i] = &weights[i];
-		}
-		formula.steps = taps - tap > 1 ? STEPS(WITH(ADD_PRODUCT, X1, X2),
-						       WITH(ADD_PRODUCT, X3, X4)) :
-						 STEPS(WITH(ADD_PRODUCT, X1, X2));
-		plan_map(plan, tap + 2 < taps ? &sums : &y, &formula);
-	}
+	view_reshape(&y, SIZES(view_size(&y, 0), channels, each, view_size(&y, 2), view_size(&y, 3)));
+	view_insert_axis(&stencil.src, 2);
+	view_reshape(&stencil.weights, SIZES(1, channels, each, c->window.size[0], c->window.size[1]));
+	view_reshape(&stencil.input, SIZES(channels, each, 1, 1));
+	return plan_stencil(plan, &y, &c->window, &stencil);
 }
 
-void plan_convolution(struct plan *plan, const struct convolution *c)
+static void plan_as_products(struct plan *plan, const struct convolution *c)
 {
 	const struct window *window = &c->window;
 	int64_t images = view_size(&c->x, 0), outputs = view_size(&c->y, 1) / c->groups,
@@ -55,11 +34,7 @@ void plan_convolution(struct plan *plan, const struct convolution *c)
 		batch;
 	uint64_t scratch;
 
-	if (view_size(&c->w, 1) == 1 && outputs <= VDAVINCI_MAX_MATVEC_M && !c->flags) {
-		plan_depthwise(plan, c, &windows);
-		return;
-	}
-	w = plan_reshaped(plan, &c->w, SIZES(1, c->groups, outputs, depth));
+		w = plan_reshaped(plan, &c->w, SIZES(1, c->groups, outputs, depth));
 	y = plan_reshaped_output(plan, &c->y, SIZES(images, c->groups, outputs, height * width));
 	view_reshape(&bias, SIZES(1, c->groups, outputs, 1));
 	/* A window of one pixel mostly needs no copy. */
@@ -90,6 +65,15 @@ void plan_convolution(struct plan *plan, const struct convolution *c)
 							{ &bias } });
 		}
 	}
+}
+
+void plan_convolution(struct plan *plan, const struct convolution *c)
+{
+	bool depthwise = view_size(&c->w, 1) == 1 && view_size(&c->y, 1) <= VDAVINCI_MAX_MATVEC_M * c->groups;
+	bool rounds = c->flags && (c->x.type == F32 || c->w.type == F32);
+
+	if (!depthwise || rounds || !plan_depthwise(plan, c))
+		plan_as_products(plan, c);
 }
 
 /* Each tap's product with the image is added to the output, where that tap lands. */

@@ -130,9 +130,7 @@ void plan_padded(struct plan *plan, const struct view *out, struct view self, co
 #define GELU_STEPS                                                                              \
 	DO(SAVE), BY(MUL, 0.707106781F), DO(ERF), WITH(MUL_ADD, IMMEDIATE, IMMEDIATE, 0, 0.5F), \
 		WITH(MUL, SAVED)
-/* (1 + tanh(u)) / 2 is the sigmoid of 2u. */
-#define GELU_TANH_STEPS                                                            \
-	DO(SAVE), WITH(MUL, SAVED), BY(MUL, -0.0713548163F), BY(SUB, 1.59576912F), \
-		WITH(MUL, SAVED), DO(EXP), BY(ADD, 1), DO(RECIPROCAL), WITH(MUL, SAVED)
+#define GELU_TANH_STEPS \
+	DO(SAVE), WITH(MUL, SAVED), BY(MUL, 0.0356774081F), BY(ADD, 0.797884561F), WITH(MUL, SAVED), DO(TANH), WITH(MUL_ADD, IMMEDIATE, IMMEDIATE, 0, 0.5F), WITH(MUL, SAVED)
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Reductions, an axis at a time. No choice here depends on the workers for its bits. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "elementwise.h"
@@ -8,6 +9,12 @@
 #define MAX_COLUMNS 16384
 /* The same for one whose elements are apart: its tiles are transposed, 16 rows at a time. */
 #define MAX_STRIDED_COLUMNS 64
+
+/* And where whole rows of results are long enough to be combined with each other instead. */
+#define STACKED_ROWS 64
+#define MIN_STACKED_COLUMNS 64
+
+static const uint8_t combining_step[] = { 0, VDAVINCI_STEP_ADD, VDAVINCI_STEP_MIN, VDAVINCI_STEP_MAX };
 
 static uint64_t piece_length(const struct map *map, size_t axis)
 {
@@ -57,12 +64,65 @@ static void reduce_pieces(struct plan *plan, struct map *map, size_t axis, uint6
 		   tiling_finish(&args.tiling, map->views, &nest, block_limit(plan, elements)));
 }
 
+/* Whether the results lie side by side in the source, and the chain has room to add them up. */
+static bool is_stack(const struct map *map, size_t axis)
+{
+	const struct view *src = map->views[1];
+	size_t steps = 0;
+	bool wide = false;
+
+	for (size_t i = 0; i < src->rank; i++)
+		wide |= i != axis && src->axis[i].stride == 1 && src->axis[i].size >= MIN_STACKED_COLUMNS;
+	while (map->steps && map->steps[steps].op)
+		steps++;
+	return wide && view_elements(src) > MIN_BLOCK_ELEMENTS && !map->views[OPERANDS - 1] && steps < VDAVINCI_MAX_STEPS;
+}
+
+/* Combines each piece's rows into one row of @partial, which has a row stride of zero meanwhile. */
+static void reduce_stack(struct plan *plan, struct map *map, const struct view *partial, size_t axis, uint32_t kind)
+{
+	struct dimension axes[VDAVINCI_AXES] = { [VDAVINCI_ROW].size = view_size(map->views[1], axis) };
+	uint64_t elements = view_elements(map->views[1]), room = VDAVINCI_MAX_TILE_ELEMENTS;
+	struct vdavinci_step steps[VDAVINCI_MAX_STEPS + 1] = {};
+	struct elementwise_args args = {};
+	size_t length = 0;
+	struct nest nest;
+
+	plan_copy(plan, partial, REAL(kind == VDAVINCI_REDUCE_SUM ? 0 : kind == VDAVINCI_REDUCE_MIN ? INFINITY : -INFINITY));
+	for (; map->steps && map->steps[length].op; length++)
+		steps[length] = map->steps[length];
+	steps[length] = (struct vdavinci_step){ combining_step[kind], X4 };
+	map->steps = steps;
+	for (size_t i = 0; i < OPERANDS; i++) {
+		if (i == 0 || i == OPERANDS - 1) {
+			map->operands[i] = *partial;
+			map->views[i] = &map->operands[i];
+		} else if (map->views[i]) {
+			axes[VDAVINCI_ROW].stride[i] = map->operands[i].axis[axis].stride;
+		}
+		if (map->views[i])
+			view_remove_axis(&map->operands[i], axis);
+	}
+	nest_init(&nest, map->views, partial->rank - 1);
+	axes[VDAVINCI_COLUMN] = nest_take(&nest, 0);
+	axes[VDAVINCI_PLANE] = nest_take(&nest, 0);
+
+	args.vector.shape[VDAVINCI_ROW] = tiling_add(&args.tiling, map->views, &axes[VDAVINCI_ROW], STACKED_ROWS, VDAVINCI_ROW);
+	args.tiling.loop[0].advance[0] = args.tiling.loop[0].advance[OPERANDS - 1] = partial->axis[axis].stride * (int64_t)sizeof(float);
+	room /= args.vector.shape[VDAVINCI_ROW];
+	for (int i = VDAVINCI_COLUMN; i >= 0; i -= 2) {
+		args.vector.shape[i] = tiling_add(&args.tiling, map->views, &axes[i], even_piece(axes[i].size, room, 32), i);
+		room /= args.vector.shape[i];
+	}
+	map_launch(plan, map, &args, axes, tiling_finish(&args.tiling, map->views, &nest, block_limit(plan, elements)));
+	map->steps = nullptr;
+}
+
 /* A few elements are better combined as whole tensors than as many short rows. */
 static void combine_slices(struct plan *plan, const struct view *dst, const struct view *src,
 			   size_t axis, uint32_t kind)
 {
-	static const uint8_t ops[] = { 0, VDAVINCI_STEP_ADD, VDAVINCI_STEP_MIN, VDAVINCI_STEP_MAX };
-	struct vdavinci_step steps[1 + VDAVINCI_MAX_INPUTS] = {};
+		struct vdavinci_step steps[1 + VDAVINCI_MAX_INPUTS] = {};
 	struct view slices[1 + VDAVINCI_MAX_INPUTS];
 	struct formula formula = { .steps = steps };
 
@@ -70,7 +130,7 @@ static void combine_slices(struct plan *plan, const struct view *dst, const stru
 		slices[i] = view_slice(src, axis, i, 1, 1);
 		formula.source[i] = &slices[i];
 		if (i)
-			steps[i - 1] = (struct vdavinci_step){ ops[kind], X1 + i - 1 };
+			steps[i - 1] = (struct vdavinci_step){ combining_step[kind], X1 + i - 1 };
 	}
 	plan_map(plan, dst, &formula);
 }
@@ -122,6 +182,7 @@ void plan_reduce(struct plan *plan, const struct view *dst, const struct formula
 {
 	uint32_t wide = formula_has_floats(formula) ? F32 : type_widened(dst->type);
 	struct view shape = formula_shape(formula), partial;
+	const struct formula of_partial = { OF(&partial) }, *formula_left = formula;
 	struct map map;
 
 	if (!view_elements(&shape))
@@ -133,16 +194,21 @@ void plan_reduce(struct plan *plan, const struct view *dst, const struct formula
 		size_t left, axis = choose_axis(map.views[1], axes, &left);
 		struct view target = *map.views[1];
 		uint64_t piece;
+		bool few, stack;
 
 		if (!left) {
-			plan_map(plan, dst, formula);
+			plan_map(plan, dst, formula_left);
 			return;
 		}
-		piece = piece_length(&map, axis);
+		few = !map.steps && view_size(&target, axis) <= 1 + VDAVINCI_MAX_INPUTS;
+		stack = !few && wide == F32 && is_stack(&map, axis);
+		piece = stack ? STACKED_ROWS : piece_length(&map, axis);
 		target.axis[axis].size = DIV_ROUND_UP(view_size(&target, axis), (int64_t)piece);
-		last = left == 1 && view_size(&target, axis) == 1;
+		last = !stack && left == 1 && view_size(&target, axis) == 1;
 		target = last ? *dst : plan_temporary(plan, &target, wide);
-		if (!map.steps && view_size(map.views[1], axis) <= 1 + VDAVINCI_MAX_INPUTS) {
+		if (stack) {
+			reduce_stack(plan, &map, &target, axis, kind);
+		} else if (few) {
 			combine_slices(plan, &target, map.views[1], axis, kind);
 		} else {
 			map.operands[0] = target;
@@ -150,7 +216,8 @@ void plan_reduce(struct plan *plan, const struct view *dst, const struct formula
 			reduce_pieces(plan, &map, axis, piece, kind);
 		}
 		partial = target;
-		map_init(&map, nullptr, &(struct formula){ OF(&partial) }, &partial);
+		formula_left = &of_partial;
+		map_init(&map, nullptr, formula_left, &partial);
 	}
 }
 

@@ -36,17 +36,12 @@ aclnnStatus read_padding(const struct plan *plan, const struct ints *ints, size_
 	return ACLNN_SUCCESS;
 }
 
-static int64_t reach_of(const struct window *window, int i)
-{
-	return (window->size[i] - 1) * window->dilation[i] + 1;
-}
-
 aclnnStatus window_place(const struct plan *plan, struct window *window, const struct view *image,
 			 bool ceil_mode)
 {
 	for (int i = 0; i < 2; i++) {
 		int64_t size = view_size(image, image->rank - 2 + i), stride = window->stride[i];
-		int64_t slack = window->before[i] + size + window->after[i] - reach_of(window, i);
+		int64_t slack = window->before[i] + size + window->after[i] - window_reach(window, i);
 
 		CHECK(window->size[i] > 0 && window->size[i] <= MAX_EXTENT && slack >= 0,
 		      "the window is empty, or larger than %s %s with its padding", image->name,
@@ -71,7 +66,7 @@ struct view window_pad(struct plan *plan, const struct window *window, const str
 
 		before[axis] = window->before[i];
 		padded.axis[axis].size =
-			(window->places[i] - 1) * window->stride[i] + reach_of(window, i);
+			(window->places[i] - 1) * window->stride[i] + window_reach(window, i);
 		needed |= before[axis] || view_size(&padded, axis) > view_size(image, axis);
 	}
 	if (!needed)

@@ -15,6 +15,11 @@ struct window {
 	int64_t places[2]; /* the output's size */
 };
 
+static inline int64_t window_reach(const struct window *window, int i)
+{
+	return (window->size[i] - 1) * window->dilation[i] + 1;
+}
+
 /* From one number for both, or one for each of the last @dimensions; with none, @pair stays. */
 aclnnStatus read_pair(const struct plan *plan, const struct ints *ints, size_t dimensions,
 		      int64_t least, int64_t pair[2]);
@@ -30,5 +35,17 @@ struct view window_pad(struct plan *plan, const struct window *window, const str
 		       const struct view *value);
 /* A padded image's last two axes as [size][size][places][places]. */
 struct view window_view(const struct window *window, const struct view *padded);
+
+/* All have the output's rank. The axes before the last two are its own, or have a stride of zero. */
+struct stencil {
+	enum vdavinci_reduction reduction;
+	struct view src;
+	struct view weights; /* may be absent */
+	const struct vdavinci_step *steps; /* may be NULL */
+	struct view input; /* of the steps; it broadcasts, or is absent */
+};
+
+/* False, with nothing planned, if the window is too large. The output overlaps no input. */
+bool plan_stencil(struct plan *plan, const struct view *dst, const struct window *window, const struct stencil *work);
 
 #endif

@@ -153,6 +153,10 @@ static void standardise(struct plan *plan, const struct view *const tensors[OPER
 			count++;
 		}
 	}
+	if (count == 4) {
+		steps[2] = (struct vdavinci_step)WITH(MUL_ADD, X3, X4);
+		steps[3].op = 0;
+	}
 	last.steps = steps;
 	plan_rows(plan, tensors, axis,
 		  STAGES({ 0, { T0 }, SUM_INTO(N0) },

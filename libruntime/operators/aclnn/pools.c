@@ -30,25 +30,21 @@ static aclnnStatus read_pool(struct plan *plan, const struct ints *size, const s
 	return window_place(plan, window, x, ceil_mode) ?: check_images(plan, x, y, window->places);
 }
 
-/* Down the rows first, at the full width: those maps are contiguous, and leave less for the strided
- * ones. */
-static void pool(struct plan *plan, struct view dst, const struct window *window,
-		 const struct view *padded, enum vdavinci_reduction kind)
+/* dst = the reduction of each window, over @divisor if that is present. */
+static void pool(struct plan *plan, const struct view *dst, const struct window *window, const struct view *x, enum vdavinci_reduction kind, const struct view *divisor)
 {
-	size_t rows = padded->rank - 2;
-	struct window down = *window, across = *window;
+	const struct vdavinci_step *steps = divisor->type ? STEPS(WITH(DIV, X1)) : nullptr;
+	size_t rows = x->rank - 2;
 	struct view part;
 
-	down.size[1] = down.stride[1] = across.size[0] = across.stride[0] = 1;
-	down.places[1] = view_size(padded, rows + 1);
-	part = window_view(&down, padded);
-	part = plan_reduced(plan, &(struct formula){ OF(&part) }, 1U << rows, kind);
+	if (plan_stencil(plan, dst, window, &(struct stencil){ kind, *x, .steps = steps, .input = *divisor }))
+		return;
+	part = window_pad(plan, window, x, REAL(kind == VDAVINCI_REDUCE_SUM ? 0 : -INFINITY));
+	part = window_view(window, &part);
+	part = plan_reduced(plan, &(struct formula){ OF(&part) }, 3U << rows, kind);
 	view_remove_axis(&part, rows);
 	view_remove_axis(&part, rows);
-	part = window_view(&across, &part);
-	view_insert_axis(&dst, rows);
-	view_insert_axis(&dst, rows);
-	plan_reduce(plan, &dst, &(struct formula){ OF(&part) }, 1U << (rows + 1), kind);
+	plan_map(plan, dst, &(struct formula){ OF(&part, divisor->type ? divisor : nullptr), .steps = steps });
 }
 
 OPERATOR(max_pool, MaxPool,
@@ -70,8 +66,7 @@ OPERATOR(max_pool, MaxPool,
 	UNSUPPORTED(autoPad);
 	TRY(read_pair(plan, &gaps, 2, 1, window.dilation) ?:
 		    read_pool(plan, &size, &steps, &padding, ceilMode, &x, &y, &window));
-	x = window_pad(plan, &window, &x, REAL(-INFINITY));
-	pool(plan, y, &window, &x, VDAVINCI_REDUCE_MAX);
+	pool(plan, &y, &window, &x, VDAVINCI_REDUCE_MAX, &(struct view){});
 	return DONE;
 }
 
@@ -98,7 +93,7 @@ OPERATOR(avgpool2d, AvgPool2d,
 	 const int64_t divisorOverride, const int8_t cubeMathType, aclTensor *out)
 {
 	struct window window = UNIT_WINDOW;
-	struct view padded, sums, counts[2] = { *REAL((double)divisorOverride), *REAL(1) };
+	struct view counts[2] = { *REAL((double)divisorOverride), *REAL(1) };
 
 	PLAN(AvgPool2d);
 	INPUT(x, self);
@@ -107,14 +102,11 @@ OPERATOR(avgpool2d, AvgPool2d,
 	INTS(padding, paddings);
 	OUTPUT(y, out);
 	TRY(read_pool(plan, &size, &steps, &padding, ceilMode, &x, &y, &window));
-	padded = window_pad(plan, &window, &x, REAL(0));
-	sums = plan_temporary(plan, &y, F32);
-	pool(plan, sums, &window, &padded, VDAVINCI_REDUCE_SUM);
-	for (int i = 0; !divisorOverride && i < 2; i++)
+		for (int i = 0; !divisorOverride && i < 2; i++)
 		counts[i] = counts_along(plan, &window, i, view_size(&x, x.rank - 2 + i),
 					 countIncludePad);
 	counts[0] = VALUE(F32, OF(&counts[0], &counts[1]), WITH(MUL, X1));
-	MAP(&y, OF(&sums, &counts[0]), WITH(DIV, X1));
+	pool(plan, &y, &window, &x, VDAVINCI_REDUCE_SUM, &counts[0]);
 	return DONE;
 }
 

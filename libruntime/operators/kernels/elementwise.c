@@ -29,22 +29,23 @@ void aclnn_elementwise(struct elementwise_args *args)
 void aclnn_indexed(struct indexed_args *args)
 {
 	struct vdavinci_indexed *move = &args->move;
-	struct vdavinci_operand *dense = args->scatter ? &move->src : &move->dst;
-	struct vdavinci_operand *table = args->scatter ? &move->dst : &move->src;
-	const uint64_t first[3] = { dense->address, table->address, move->index.address };
+	struct vdavinci_operand *const operands[] = { args->scatter ? &move->src : &move->dst, args->scatter ? &move->dst : &move->src, &move->index };
 
-	VD_FOR_EACH_TILE(index, &args->tiling) {
-		uint64_t address[3] = { first[0], first[1], first[2] };
-
-		vd_tiling_locate(&args->tiling, index, address, 3, move->shape);
-		dense->address = address[0];
-		table->address = address[1];
-		move->index.address = address[2];
+	VD_FOR_EACH_MOVED_TILE(&args->tiling, operands, move->shape) {
 		if (args->scatter)
 			vd_scatter(move);
 		else
 			vd_gather(move);
 	}
+}
+
+void aclnn_stencil(struct stencil_args *args)
+{
+	struct vdavinci_stencil *stencil = &args->stencil;
+	struct vdavinci_operand *const operands[] = { &stencil->dst, &stencil->src, &stencil->weights, stencil->epilogue.input };
+
+	VD_FOR_EACH_MOVED_TILE(&args->tiling, operands, stencil->shape)
+		vd_stencil(stencil);
 }
 
 void aclnn_integers(const struct integers_args *args)

@@ -14,20 +14,12 @@ void aclnn_matmul(struct matmul_args *args)
 void aclnn_scaled_matvec(struct scaled_args *args)
 {
 	struct vdavinci_scaled *scaled = &args->scaled;
-	const uint64_t first[] = { scaled->out.address, scaled->a.address, scaled->b.address,
-				   scaled->scale.address };
+	struct vdavinci_operand *const operands[] = { &scaled->out, &scaled->a, &scaled->b, &scaled->scale };
 	uint32_t shape[VDAVINCI_AXES] = { 1, scaled->m, scaled->n };
 
-	VD_FOR_EACH_TILE(index, &args->tiling) {
-		uint64_t address[] = { first[0], first[1], first[2], first[3] };
-
-		vd_tiling_locate(&args->tiling, index, address, 4, shape);
+	VD_FOR_EACH_MOVED_TILE(&args->tiling, operands, shape) {
 		scaled->m = shape[VDAVINCI_ROW];
 		scaled->n = shape[VDAVINCI_COLUMN];
-		scaled->out.address = address[0];
-		scaled->a.address = address[1];
-		scaled->b.address = address[2];
-		scaled->scale.address = address[3];
 		vd_scaled_matvec(scaled);
 	}
 }

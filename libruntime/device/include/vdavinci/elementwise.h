@@ -10,22 +10,11 @@
  */
 VD_TEMPLATE void vd_elementwise_run(struct vdavinci_vector *vector, const struct vd_tiling *tiling)
 {
-	struct vdavinci_operand *out = vector->reduction ? &vector->reduced : &vector->dst;
 	struct vdavinci_operand *in = vector->chain.input;
-	const uint64_t first[VD_OPERANDS] = { out->address,  vector->src.address, in[0].address,
-					      in[1].address, in[2].address,	  in[3].address };
+	struct vdavinci_operand *const operands[] = { vector->reduction ? &vector->reduced : &vector->dst, &vector->src, in, in + 1, in + 2, in + 3 };
 
-	VD_FOR_EACH_TILE(index, tiling) {
-		uint64_t address[VD_OPERANDS] = { first[0], first[1], first[2],
-						  first[3], first[4], first[5] };
-
-		vd_tiling_locate(tiling, index, address, VD_OPERANDS, vector->shape);
-		out->address = address[0];
-		vector->src.address = address[1];
-		for (int i = 0; i < VDAVINCI_MAX_INPUTS; i++)
-			in[i].address = address[2 + i];
+	VD_FOR_EACH_MOVED_TILE(tiling, operands, vector->shape)
 		vd_map(vector);
-	}
 }
 
 /*

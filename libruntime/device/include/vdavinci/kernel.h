@@ -95,6 +95,12 @@ VD_INTRINSIC void vd_map(const struct vdavinci_vector *vector)
 	VD_ISSUE(VDAVINCI_UNIT_VECTOR, VDAVINCI_VECTOR_MAP, vector, 0);
 }
 
+/* Reduces a sliding window of each plane. */
+VD_INTRINSIC void vd_stencil(const struct vdavinci_stencil *stencil)
+{
+	VD_ISSUE(VDAVINCI_UNIT_VECTOR, VDAVINCI_VECTOR_STENCIL, stencil, 0);
+}
+
 /* out = epilogue(init + a * b) */
 VD_INTRINSIC void vd_matmul(const struct vdavinci_cube *cube)
 {
