@@ -5,7 +5,7 @@ glue := module node file gem host prime
 model := buffer chip client device layout program report request scheduler space \
 	 space_run space_transfer stats stream task worker worker_step \
 	 core/core core/cube core/decode core/matmul core/matvec core/stencil core/tile core/transfer \
-	 core/vector simd/select
+	 core/vector core/window simd/select
 simd := simd/baseline simd/avx2
 # These may use SIMD registers anywhere, so they hold only code that runs under the FPU guard.
 floating := core/integer core/scalar $(simd)
@@ -17,7 +17,7 @@ ccflags-y := -I$(src)
 $(foreach file,$(floating),$(eval CFLAGS_device_model/$(file).o += \
 	-mhard-float -msse -msse2 -ffp-contract=off -fno-math-errno))
 # immintrin.h comes with the compiler, and the macro keeps it from including the C library.
-CFLAGS_device_model/simd/avx2.o += -mavx2 -mfma -mf16c -D_MM_MALLOC_H_INCLUDED \
+CFLAGS_device_model/simd/avx2.o += -mavx2 -mfma -mf16c -fno-tree-ter -D_MM_MALLOC_H_INCLUDED \
 	-isystem $(shell $(CC) -print-file-name=include)
 
 # sparse has no vector types.

@@ -18,6 +18,8 @@ AVX512 := $(AVX2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
 $(OBJ)/device_model/%: FLAGS += -fno-strict-aliasing -Wdeclaration-after-statement
 # Or GCC merges the interpreter's jumps back into one, which predicts worse.
 $(OBJ)/device_model/core/scalar.o: FLAGS += -fno-crossjumping -fno-gcse
+# Or it undoes the interleaving of independent vectors.
+$(OBJ)/device_model/simd/%.o: FLAGS += -fno-tree-ter
 # Fully optimised and instrumented, these take minutes to compile.
 $(OBJ)/device_model/simd/%.o: FLAGS += $(if $(SANITIZE),-Og -g1)
 $(OBJ)/device_model/simd/avx2.%: FLAGS += $(AVX2)

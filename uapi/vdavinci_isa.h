@@ -97,6 +97,7 @@ enum vdavinci_unit {
 #define VDAVINCI_CUBE_MATMUL 0 /* struct vdavinci_cube */
 #define VDAVINCI_CUBE_MATVEC 1 /* struct vdavinci_cube */
 #define VDAVINCI_CUBE_SCALED_MATVEC 2 /* struct vdavinci_scaled */
+#define VDAVINCI_CUBE_CONVOLVE 3 /* struct vdavinci_stencil */
 
 /* An instruction cannot be interrupted, so its work is capped. */
 #define VDAVINCI_MAX_LOG_RECORD 1024 /* bytes */
@@ -348,74 +349,6 @@ struct vdavinci_vector {
 	struct vdavinci_chain chain;
 };
 
-#define VDAVINCI_MAX_STENCIL_TAPS 64
-#define VDAVINCI_MAX_STENCIL_FLOATS (1 << 15)
-
-/**
- * struct vdavinci_window - along one axis, tap t of output i is source element i * @stride + t * @dilation - @before
- * @source: elements of the source
- * @size: taps; this and the next two are at least 1
- * @stride: between outputs
- * @dilation: between taps
- * @before: padding in front
- * @pad: must be zero
- */
-struct vdavinci_window {
-	__u32 source;
-	__u32 size;
-	__u32 stride;
-	__u32 dilation;
-	__u32 before;
-	__u32 pad;
-};
-
-/**
- * struct vdavinci_stencil - reduce a sliding window of each plane: a pool, or a depthwise convolution
- * @shape: of @dst and the epilogue's inputs
- * @reduction: enum vdavinci_reduction, but not NONE. It takes the taps in order, row by row.
- * @axis: for rows, and for columns
- * @dst: the output
- * @src: around it lie zeros for a sum, and else infinities that never win
- * @weights: of shape [planes][size][size], for a sum by fused multiply-adds; may be absent
- * @epilogue: starts from the result
- */
-struct vdavinci_stencil {
-	__u32 shape[VDAVINCI_AXES];
-	__u32 reduction;
-	struct vdavinci_window axis[2];
-	struct vdavinci_operand dst;
-	struct vdavinci_operand src;
-	struct vdavinci_operand weights;
-	struct vdavinci_chain epilogue;
-};
-
-/* How many strides the windows of that many outputs cover. */
-static inline __u64 vdavinci_window_extent(const struct vdavinci_window *axis, __u32 outputs)
-{
-	return outputs + (__u64)(axis->size - 1) * axis->dilation / axis->stride;
-}
-
-/*
- * The floats that the unit stages for one plane. They are limited to MAX_STENCIL_FLOATS, and over all
- * planes to MAX_TILE_ELEMENTS. With too many taps, the result is beyond both.
- */
-static inline __u64 vdavinci_stencil_floats(const struct vdavinci_stencil *stencil)
-{
-	const __u64 too_many = 1ULL << 32;
-	__u64 floats = 1;
-
-	if ((__u64)stencil->axis[0].size * stencil->axis[1].size > VDAVINCI_MAX_STENCIL_TAPS)
-		return too_many;
-	for (int i = 0; i < 2; i++) {
-		__u64 extent = vdavinci_window_extent(&stencil->axis[i], stencil->shape[VDAVINCI_ROW + i]);
-
-		if (extent > VDAVINCI_MAX_STENCIL_FLOATS / stencil->axis[i].stride) 
-			return too_many;
-		floats *= extent * stencil->axis[i].stride;
-	}
-	return floats;
-}
-
 /* Round F32 elements of a and b to binary16 as they are read. */
 #define VDAVINCI_CUBE_ROUND_F16 (1U << 0)
 /* The elements of b are unchanged since this block's last MATMUL, which may spare a packing. */
@@ -494,6 +427,81 @@ struct vdavinci_cube {
 	struct vdavinci_operand b;
 	struct vdavinci_chain epilogue;
 };
+
+#define VDAVINCI_MAX_STENCIL_TAPS 64
+#define VDAVINCI_MAX_STENCIL_FLOATS (1 << 15) /* vdavinci_stencil_floats() */
+#define VDAVINCI_MAX_STAGED_FLOATS (120 << 10) /* that, times the planes or the channels */
+#define VDAVINCI_MAX_CONVOLVE_K 16384 /* channels * taps */
+#define VDAVINCI_MAX_CONVOLVE_N 1024 /* rows * vdavinci_window_extent() of the columns */
+
+/**
+ * struct vdavinci_window - along one axis, tap t of output i is source element @origin + i * @stride + t * @dilation
+ * @origin: negative for padding in front; its size is less than 2^32
+ * @source: elements of the source. Only those between the first tap and the last are accessed.
+ * @size: taps; this and the next two are at least 1
+ * @stride: between outputs
+ * @dilation: between taps
+ */
+struct vdavinci_window {
+	__s64 origin;
+	__u32 source;
+	__u32 size;
+	__u32 stride;
+	__u32 dilation;
+};
+
+/**
+ * struct vdavinci_stencil - slide a window over planes
+ * @shape: of @dst and the epilogue's inputs
+ * @reduction: enum vdavinci_reduction, but not NONE; SUM for CONVOLVE
+ * @channels: the planes of @src for CONVOLVE; zero for STENCIL
+ * @flags: zero, or VDAVINCI_CUBE_ROUND_F16
+ * @axis: for rows, and for columns
+ * @dst: the output
+ * @src: around it lie zeros for a sum, and else infinities that never win
+ * @weights: only for a sum. STENCIL: [planes][size][size], or absent. CONVOLVE: [planes][1][channels * taps]
+ * @bias: only for a sum, which starts from it: [planes][1][1]; may be absent
+ * @epilogue: starts from the result
+ *
+ * STENCIL makes each plane from the same plane of @src: a pool, or a depthwise convolution. CONVOLVE
+ * makes each from all channels, within the cube's limit on multiply-adds. Both take the taps in
+ * ascending order of channel, row and column, and sum by fused multiply-adds.
+ */
+struct vdavinci_stencil {
+	__u32 shape[VDAVINCI_AXES];
+	__u32 reduction;
+	__u32 channels;
+	__u32 flags;
+	struct vdavinci_window axis[2];
+	struct vdavinci_operand dst;
+	struct vdavinci_operand src;
+	struct vdavinci_operand weights;
+	struct vdavinci_operand bias;
+	struct vdavinci_chain epilogue;
+};
+
+/* How many strides the windows cover along the rows (0) or the columns (1). */
+static inline __u64 vdavinci_window_extent(const struct vdavinci_stencil *stencil, int i)
+{
+	const struct vdavinci_window *axis = &stencil->axis[i];
+
+	return stencil->shape[VDAVINCI_ROW + i] + (__u64)(axis->size - 1) * axis->dilation / axis->stride;
+}
+
+/* The floats that the unit stages for one plane of @src; or more than the limit. */
+static inline __u64 vdavinci_stencil_floats(const struct vdavinci_stencil *stencil)
+{
+	__u64 floats = 1;
+
+	for (int i = 0; i < 2; i++) {
+		__u64 extent = vdavinci_window_extent(stencil, i);
+
+		if (extent > VDAVINCI_MAX_STENCIL_FLOATS / stencil->axis[i].stride)
+			return VDAVINCI_MAX_STAGED_FLOATS + 1;
+		floats *= extent * stencil->axis[i].stride;
+	}
+	return floats;
+}
 
 #define VDAVINCI_SCALE_GROUP 32
 

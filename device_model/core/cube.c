@@ -2,8 +2,6 @@
 /* The cube unit: checks an instruction, and runs it a plane at a time. */
 #include "cube.h"
 
-#define MACS_PER_BUDGET_UNIT 128
-
 static bool check_fields(struct vd_core *core, bool integers_allowed)
 {
 	const struct vdavinci_cube *cube = &core->descriptor.cube;
@@ -48,12 +46,6 @@ static bool resolve(struct vd_core *core, struct vd_product *product)
 	       vd_map_resolve(core, &product->epilogue, &cube->epilogue, out);
 }
 
-static void round_as_read(struct vd_view *view)
-{
-	if (view->type == VDAVINCI_TYPE_F32)
-		view->type = VD_TYPE_F32_VIA_F16;
-}
-
 static bool run(struct vd_core *core,
 		void (*run_plane)(struct vd_core *core, const struct vd_product *product))
 {
@@ -64,8 +56,8 @@ static bool run(struct vd_core *core,
 	if (!resolve(core, &whole))
 		return false;
 	if (cube->flags & VDAVINCI_CUBE_ROUND_F16) {
-		round_as_read(&whole.a);
-		round_as_read(&whole.b);
+		vd_view_round_to_f16(&whole.a);
+		vd_view_round_to_f16(&whole.b);
 	}
 
 	barrier_nospec();
@@ -80,7 +72,7 @@ static bool run(struct vd_core *core,
 		core->work.macs += macs;
 		core->budget -=
 			(s64)(macs /
-			      (cube->flags & VDAVINCI_CUBE_SHIFTS ? 8 : MACS_PER_BUDGET_UNIT));
+			      (cube->flags & VDAVINCI_CUBE_SHIFTS ? 8 : VD_MACS_PER_BUDGET_UNIT));
 		vd_tile_charge(core, &part.a, part.m, part.k);
 		vd_tile_charge(core, &part.b, part.k, part.n);
 		vd_tile_charge(core, &part.epilogue.dst, part.m, part.n);

@@ -17,6 +17,7 @@ static const struct tile_instruction {
 	{ VDAVINCI_UNIT_CUBE, VDAVINCI_CUBE_SCALED_MATVEC, sizeof(struct vdavinci_scaled),
 	  vd_cube_scaled_matvec },
 	{ VDAVINCI_UNIT_VECTOR, VDAVINCI_VECTOR_STENCIL, sizeof(struct vdavinci_stencil), vd_vector_stencil },
+	{ VDAVINCI_UNIT_CUBE, VDAVINCI_CUBE_CONVOLVE, sizeof(struct vdavinci_stencil), vd_cube_convolve },
 	{ VDAVINCI_UNIT_TRANSFER, VDAVINCI_TRANSFER_COPY, sizeof(struct vdavinci_copy),
 	  vd_transfer_copy },
 	{ VDAVINCI_UNIT_TRANSFER, VDAVINCI_TRANSFER_GATHER, sizeof(struct vdavinci_indexed),

@@ -14,6 +14,7 @@
 /* The extra cache line keeps staged rows out of each other's cache sets. */
 #define VD_A_PITCH (VDAVINCI_MAX_MATMUL_K + 16)
 #define VD_MAX_STRIP_COLUMNS 1024
+#define VD_MACS_PER_BUDGET_UNIT 128
 
 /* Each array is a whole number of cache lines. */
 struct vd_scratch {
@@ -24,6 +25,7 @@ struct vd_scratch {
 	float result[VD_CHUNK];
 	float totals[VD_CHUNK];
 	struct vd_chain_scratch chain;
+	u32 offsets[VDAVINCI_MAX_CONVOLVE_K];
 	s64 integers[VDAVINCI_ARG_INPUT3 + 2][VD_INTEGER_CHUNK];
 };
 
@@ -104,6 +106,7 @@ bool vd_transfer_scatter(struct vd_core *core);
 bool vd_vector_map(struct vd_core *core);
 bool vd_vector_stencil(struct vd_core *core);
 bool vd_cube_matmul(struct vd_core *core);
+bool vd_cube_convolve(struct vd_core *core);
 bool vd_cube_matvec(struct vd_core *core);
 bool vd_cube_scaled_matvec(struct vd_core *core);
 

@@ -40,9 +40,10 @@ static void move_row(const struct vd_view *dst, const struct vd_view *src, u32 c
 
 void vd_copy_plane(struct vd_core *core, struct vd_view dst, struct vd_view src, u32 rows, u32 columns)
 {
-	bool every_other = src.stride[VDAVINCI_COLUMN] == 2 * sizeof(float) && columns >= VD_MAX_LANES;
-	/* Loads and stores of F32 keep every bit, and they transpose and pick in registers. */
-	bool as_floats = dst.type == src.type && src.size == sizeof(float) && (vd_view_is_transposed(&src) || every_other);
+	bool every_other = src.size == sizeof(float) && src.stride[VDAVINCI_COLUMN] == 2 * sizeof(float) && columns >= core->simd->lanes;
+	bool short_rows = rows > 1 && columns * dst.size <= SHORT_ROW_BYTES && vd_view_is_dense(&src);
+	/* Loads and stores of F32 keep every bit, and they transpose in registers. */
+	bool as_floats = dst.type == src.type && src.size == sizeof(float) && vd_view_is_transposed(&src);
 
 	if (as_floats) {
 		dst.type = VDAVINCI_TYPE_F32;
@@ -54,7 +55,7 @@ void vd_copy_plane(struct vd_core *core, struct vd_view dst, struct vd_view src,
 	}
 	vd_tile_charge(core, &dst, rows, columns);
 	vd_tile_charge(core, &src, rows, columns);
-	if (rows > 1 && columns * dst.size <= SHORT_ROW_BYTES && vd_view_is_dense(&dst) && vd_view_is_dense(&src)) {
+	if (vd_view_is_dense(&dst) && (short_rows || every_other)) {
 		core->simd->copy_rows(&dst, &src, rows, columns);
 		return;
 	}

@@ -7,8 +7,8 @@
 #define BLEND _mm256_blendv_ps
 #define UNORDERED(a, b) _mm256_cmp_ps(a, b, _CMP_UNORD_Q)
 #define SIGN_BITS(mask) _mm256_movemask_ps((__m256)(mask))
-#define LESSER _mm256_min_ps
-#define GREATER _mm256_max_ps
+#define SMALLER _mm256_min_ps
+#define LARGER _mm256_max_ps
 #include "lanes.h"
 
 #define LEVEL vd_simd_avx2
@@ -22,8 +22,6 @@
 #define ZIP_HIGH 4, 12, 5, 13, 6, 14, 7, 15
 
 #define multiply_add(a, b, c) _mm256_fmadd_ps(a, b, c)
-#define add_integer_products(a, b, sum) \
-	((sum) + (vword)_mm256_madd_epi16((__m256i)(a), (__m256i)(b)))
 #define square_root(value) _mm256_sqrt_ps(value)
 #define stream_floats(address, value) _mm256_stream_ps(address, value)
 #define end_streaming() _mm_sfence()
@@ -31,5 +29,14 @@
 #define widen_halves(halves) ((vword)_mm256_cvtepu16_epi32((__m128i)(halves)))
 #define half_to_float(half) _mm256_cvtph_ps((__m128i)(half))
 #define float_to_half(value) ((vhalf)_mm256_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT))
+
+/* The tile leaves one register for the products. A compiler wants two, and spills a sum. */
+static __always_inline vword add_integer_products(vword a, vword b, vword sum)
+{
+	vword products;
+
+	asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0" : "+x"(sum), "=&x"(products) : "x"(a), "x"(b));
+	return sum;
+}
 
 #include "routines.h"

@@ -4,8 +4,8 @@
 
 #define LANES 16
 #define SIGN_BITS(mask) _mm512_movepi32_mask((__m512i)(mask))
-#define LESSER _mm512_min_ps
-#define GREATER _mm512_max_ps
+#define SMALLER _mm512_min_ps
+#define LARGER _mm512_max_ps
 #include "lanes.h"
 
 #define PANEL_VECTORS 4

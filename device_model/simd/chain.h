@@ -252,6 +252,9 @@ static __always_inline void run_rows(struct walk *walk, u64 recipe, u32 kind)
 	X(variance, SUM, SUB, SAVE, MUL) \
 	X(rms_norm, NONE, MUL, MUL) \
 	X(norm, NONE, SUB, MUL, MUL_ADD) \
+	X(batch_norm, NONE, SUB, MUL_ADD) \
+	X(hard_swish, NONE, SAVE, ADD, MAX, MIN, DIV, MUL) \
+	X(first_match, MIN, EQUAL, SAVE, LOAD, EQUAL, GREATER, SELECT) \
 	X(sigmoid, NONE, MUL, EXP, ADD, RECIPROCAL) \
 	X(silu, NONE, SAVE, MUL, EXP, ADD, RECIPROCAL, MUL) \
 	X(gelu, NONE, SAVE, MUL, ERF, MUL_ADD, MUL) \

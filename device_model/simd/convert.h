@@ -208,11 +208,27 @@ static __always_inline void copy_pieces(const struct vd_view *dst, const struct 
 	}
 }
 
+static void copy_every_other(const struct vd_view *dst, const struct vd_view *src, u32 rows, size_t columns)
+{
+	const s64 step = 2 * sizeof(float);
+
+	for (u32 row = 0; row < rows; row++) {
+		float *to = (float *)vd_view_at(dst, 0, row, 0).base;
+		const u8 *from = vd_view_at(src, 0, row, 0).base;
+
+		for (size_t done = 0; done + LANES < columns; done += LANES)
+			store_floats(to + done, read_apart(from + done * step, step, VDAVINCI_TYPE_F32));
+		store_floats(to + columns - LANES, read_apart(from + (columns - LANES) * step, step, VDAVINCI_TYPE_F32));
+	}
+}
+
 static void copy_rows(const struct vd_view *dst, const struct vd_view *src, u32 rows, u32 columns)
 {
 	size_t bytes = (size_t)columns * dst->size;
 
-	if (bytes >= sizeof(vfloat))
+	if (!vd_view_is_dense(src))
+		copy_every_other(dst, src, rows, columns);
+	else if (bytes >= sizeof(vfloat))
 		copy_pieces(dst, src, rows, bytes, sizeof(vfloat));
 	else if (bytes >= 16)
 		copy_pieces(dst, src, rows, bytes, 16);

@@ -7,12 +7,12 @@
 
 static __always_inline vfloat minimum(vfloat v, vfloat x)
 {
-	return (vfloat)((vint)LESSER(x, v) | is_nan(x));
+	return (vfloat)((vint)SMALLER(x, v) | is_nan(x));
 }
 
 static __always_inline vfloat maximum(vfloat v, vfloat x)
 {
-	return (vfloat)((vint)GREATER(x, v) | is_nan(x));
+	return (vfloat)((vint)LARGER(x, v) | is_nan(x));
 }
 
 static __always_inline vfloat absolute(vfloat v)
@@ -34,36 +34,75 @@ static __always_inline vfloat power_of_two(vint exponent)
 	return (vfloat)((vword)(exponent + 127) << 23);
 }
 
+/*
+ * The hot functions take up to this many vectors, an operation at a time. One vector after another
+ * would be chains of dependent instructions, longer than a CPU can look ahead.
+ */
+#define ABREAST 4
+#define EACH_OF(array, expression) \
+	UNROLL \
+	for (u32 i = 0; i < count; i++) \
+	(array)[i] = (expression)
+
 /* The coefficients are those of the highest power first. */
-#define POLYNOMIAL(x, ...)                                                              \
-	({                                                                              \
-		static const float coefficients[] = { __VA_ARGS__ };                    \
-		vfloat horner = splat(coefficients[0]);                                 \
-                                                                                        \
-		UNROLL                                                                  \
-		for (u32 term = 1; term < sizeof(coefficients) / sizeof(float); term++) \
-			horner = multiply_add(horner, x, splat(coefficients[term]));    \
-		horner;                                                                 \
+#define POLYNOMIALS(results, x, ...) \
+	do { \
+		static const float coefficients[] = { __VA_ARGS__ }; \
+\
+		EACH_OF(results, splat(coefficients[0])); \
+		UNROLL \
+		for (u32 term = 1; term < sizeof(coefficients) / sizeof(float); term++) { \
+			EACH_OF(results, multiply_add((results)[i], (x)[i], splat(coefficients[term]))); \
+		} \
+	} while (0)
+#define POLYNOMIAL(x, ...) \
+	({ \
+		const u32 count = 1; \
+		vfloat horner; \
+\
+		POLYNOMIALS(&horner, &(x), __VA_ARGS__); \
+		horner; \
 	})
 
 /* e^v = 2^n e^r with |r| <= ln(2) / 2, where this minimax fit is good to a twentieth of an ulp. */
-static __always_inline vfloat exponential(vfloat v)
+static __always_inline void exponentials(vfloat *v, u32 count, bool extreme)
 {
 	const vfloat shifter = splat(0x1.8p23F);
-	vfloat shifted = multiply_add(v, splat(0x1.715476p0F), shifter), n = shifted - shifter;
-	vfloat r = multiply_add(n, splat(-0x1.7f7d1cp-20F), multiply_add(n, splat(-0x1.62e4p-1F), v));
-	vfloat sum = POLYNOMIAL(r, 0.00138131646F, 0.00836941414F, 0.041668456F, 0.166665152F, 0.49999994F, 1, 1);
-	vint underflows, exponent;
+	vfloat shifted[ABREAST], r[ABREAST], sum[ABREAST];
 
-	if (likely(!any((vint)splat(86) - (vint)absolute(v))))
-		return (vfloat)((vword)sum + ((vword)shifted << 23));
+	EACH_OF(shifted, multiply_add(v[i], splat(0x1.715476p0F), shifter));
+	EACH_OF(r, multiply_add(shifted[i] - shifter, splat(-0x1.62e4p-1F), v[i]));
+	EACH_OF(r, multiply_add(shifted[i] - shifter, splat(-0x1.7f7d1cp-20F), r[i]));
+	POLYNOMIALS(sum, r, 0.00138131646F, 0.00836941414F, 0.041668456F, 0.166665152F, 0.49999994F, 1, 1);
+	UNROLL
+	for (u32 i = 0; i < count; i++) {
+		/* A masked score is -inf, and computing its zero through denormals is slow on Intel. */
+		vint exponent = (vint)((vword)shifted[i] - (vword)shifter) & (absolute(v[i]) <= 104.0F);
+		/* In two factors, so that each is a normal number. */
+		vfloat scaled = sum[i] * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1));
 
-	/* A masked score is -inf, and computing its zero through denormals is slow on Intel. */
-	underflows = v < -104.0F;
-	exponent = (vint)((vword)shifted - (vword)shifter) & (absolute(v) <= 104.0F);
-	/* In two factors, so that each is a normal number. */
-	sum = sum * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1));
-	return pick(v > 89.0F, (vfloat)splat_bits(INFINITY_BITS), pick(underflows, (vfloat){}, sum));
+		scaled = pick(v[i] > 89.0F, (vfloat)splat_bits(INFINITY_BITS), pick(v[i] < -104.0F, (vfloat){}, scaled));
+		v[i] = extreme ? scaled : (vfloat)((vword)sum[i] + ((vword)shifted[i] << 23));
+	}
+}
+
+static __always_inline void exponential_of_each(vfloat *v, u32 count)
+{
+	vint beyond = {};
+
+	UNROLL
+	for (u32 i = 0; i < count; i++)
+		beyond |= (vint)splat(86) - (vint)absolute(v[i]);
+	if (likely(!any(beyond)))
+		exponentials(v, count, false);
+	else
+		exponentials(v, count, true);
+}
+
+static __always_inline vfloat exponential(vfloat v)
+{
+	exponential_of_each(&v, 1);
+	return v;
 }
 
 static __always_inline vfloat round_below(vfloat v)
@@ -131,23 +170,23 @@ static __always_inline vfloat exponential_less_one(vfloat v)
 	return pick(absolute(v) < 1, v * series, exponential(v) - 1);
 }
 
-/* This and erf are rational minimax fits, up to where they reach 1. */
-static __always_inline vfloat hyperbolic_tangent(vfloat v)
+/* Rational minimax fits, up to where the functions reach 1. */
+static __always_inline void tanh_or_erf_of_each(vfloat *v, u32 count, bool erf)
 {
-	vfloat x = LESSER(splat(9), absolute(v)), z = x * x;
-	vfloat above = POLYNOMIAL(z, 1.34198137e-8F, 2.06612567e-5F, 0.00349899568F, 0.133839801F, 1);
-	vfloat below = POLYNOMIAL(z, 7.8047259e-7F, 0.000329103786F, 0.0258902051F, 0.46717301F, 1);
+	vfloat x[ABREAST], z[ABREAST], above[ABREAST], below[ABREAST];
 
-	return with_sign_of(LESSER(splat(1), x * above / below), v);
-}
-
-static __always_inline vfloat error_function(vfloat v)
-{
-	vfloat x = LESSER(splat(4), absolute(v)), z = x * x;
-	vfloat above = POLYNOMIAL(z, 1.989878e-6F, 0.000283824134F, 0.00385642052F, 0.0530194901F, 0.192935407F, 1.12837923F);
-	vfloat below = POLYNOMIAL(z, 3.74130286e-5F, 0.00117875985F, 0.0151539408F, 0.115096293F, 0.504317343F, 1);
-
-	return with_sign_of(LESSER(splat(1), x * above / below), v);
+	EACH_OF(x, SMALLER(splat(erf ? 4 : 9), absolute(v[i])));
+	EACH_OF(z, x[i] * x[i]);
+	if (erf)
+		POLYNOMIALS(above, z, 1.989878e-6F, 0.000283824134F, 0.00385642052F, 0.0530194901F, 0.192935407F, 1.12837923F);
+	else
+		POLYNOMIALS(above, z, 1.34198137e-8F, 2.06612567e-5F, 0.00349899568F, 0.133839801F, 1);
+	EACH_OF(above, above[i] * x[i]);
+	if (erf)
+		POLYNOMIALS(below, z, 3.74130286e-5F, 0.00117875985F, 0.0151539408F, 0.115096293F, 0.504317343F, 1);
+	else
+		POLYNOMIALS(below, z, 7.8047259e-7F, 0.000329103786F, 0.0258902051F, 0.46717301F, 1);
+	EACH_OF(v, with_sign_of(SMALLER(splat(1), above[i] / below[i]), v[i]));
 }
 
 /* sin(v + quarters pi / 2). Whole quarter turns are taken off in double precision. */

@@ -92,9 +92,9 @@ static __always_inline bool any(vint mask)
 }
 
 /* Each gives @b if the two are equal, or if either is NaN. */
-#ifndef LESSER
-#define LESSER(a, b) pick((a) < (b), a, b)
-#define GREATER(a, b) pick((a) > (b), a, b)
+#ifndef SMALLER
+#define SMALLER(a, b) pick((a) < (b), a, b)
+#define LARGER(a, b) pick((a) > (b), a, b)
 #endif
 
 /* Which NaN survives an operation depends on the order that a compiler gives its operands. */

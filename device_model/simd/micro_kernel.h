@@ -9,7 +9,7 @@
 /* Words of A between two rounds of prefetches: one cache line of each row. */
 #define PREFETCH_DEPTH 16
 
-enum products { FLOAT_PRODUCTS, PAIR_PRODUCTS, INTEGER_PRODUCTS };
+enum products { FLOAT_PRODUCTS, WINDOW_PRODUCTS, PAIR_PRODUCTS, INTEGER_PRODUCTS };
 
 typedef vfloat tile_t[VD_STRIP_ROWS][PANEL_VECTORS];
 
@@ -90,12 +90,13 @@ static __always_inline void multiply_tile(const struct vd_strip *strip, u32 colu
 					  u32 vectors, enum products products)
 {
 	const u32 group = products == PAIR_PRODUCTS && !PACKED_PAIRS ? 2 : 1;
-	s64 a_pitch = strip->a.stride[VDAVINCI_ROW], b_pitch = strip->b.row_pitch;
+	s64 a_pitch = strip->a.stride[VDAVINCI_ROW], b_pitch = products == WINDOW_PRODUCTS ? 0 : strip->b.row_pitch;
 	s64 out_pitch = strip->out.stride[VDAVINCI_ROW];
 	const u8 *a = strip->a.base, *a_end = a + strip->depth * sizeof(float);
 	const u8 *ahead = column ? NULL : strip->ahead.base;
 	u8 *out = vd_view_at(&strip->out, 0, 0, column).base;
 	const float *b = panel_column(&strip->b, column);
+	const u32 *offset = strip->b_offsets;
 	tile_t sums;
 
 	UNROLL
@@ -123,7 +124,7 @@ static __always_inline void multiply_tile(const struct vd_strip *strip, u32 colu
 			UNROLL
 			for (u32 i = group; i--;)
 				add_outer_product(sums, a + i * sizeof(float), a_pitch,
-						  b + i * b_pitch, rows, vectors, products);
+						  b + (products == WINDOW_PRODUCTS ? *offset++ : i * b_pitch), rows, vectors, products);
 		}
 	}
 
@@ -168,6 +169,11 @@ static __always_inline void multiply_strip(const struct vd_strip *strip, enum pr
 static void multiply(const struct vd_strip *strip)
 {
 	multiply_strip(strip, FLOAT_PRODUCTS);
+}
+
+static void multiply_windows(const struct vd_strip *strip)
+{
+	multiply_strip(strip, WINDOW_PRODUCTS);
 }
 
 static void multiply_pairs(const struct vd_strip *strip)

@@ -37,6 +37,7 @@ const struct vd_simd LEVEL = {
 	.chain = chain,
 	.stencil = stencil,
 	.multiply = multiply,
+	.multiply_windows = multiply_windows,
 	.multiply_pairs = multiply_pairs,
 	.multiply_integers = multiply_integers,
 	.finish_integers = finish_integers,

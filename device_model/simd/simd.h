@@ -55,12 +55,13 @@ struct vd_chain_job {
 	struct vd_view input[VDAVINCI_MAX_INPUTS];
 };
 
-/* results[i] = the reduction over the taps of image[i + offset], each times its weight in a sum. */
+/* results[i] = the reduction over the taps of image[i + offset], in a sum each times its weight, plus the bias. */
 struct vd_stencil {
 	u32 reduction;
 	u32 taps;
 	u32 count; /* is rounded up to VD_STRIP_FLOATS */
-	u32 offsets[VDAVINCI_MAX_STENCIL_TAPS];
+	const u32 *offsets;
+	const float *bias;
 	const float *weights;
 	const float *image;
 	float *results;
@@ -73,6 +74,7 @@ struct vd_strip {
 	u32 depth; /* in 32-bit words of a row of @a */
 	struct vd_view a;
 	struct vd_panels b;
+	const u32 *b_offsets; /* for multiply_windows: where each row of @b starts */
 	struct vd_view init; /* zero if it has no base */
 	struct vd_view out; /* rows of any float type */
 	/* For prefetching: whether a whole strip follows, and its A if that is worth fetching. */
@@ -102,13 +104,14 @@ struct vd_simd {
 	void (*load)(const struct vd_panels *dst, const struct vd_view *src, u32 rows, u32 columns);
 	void (*store)(const struct vd_view *dst, const struct vd_view *src, u32 rows, u32 columns);
 
-	/* Between dense rows that do not overlap. */
+	/* To dense rows, from dense ones or from every other word of at least two vectors. They do not overlap. */
 	void (*copy_rows)(const struct vd_view *dst, const struct vd_view *src, u32 rows, u32 columns);
 
 	void (*chain)(const struct vd_chain_job *job);
 	void (*stencil)(const struct vd_stencil *job);
 
 	void (*multiply)(const struct vd_strip *strip);
+	void (*multiply_windows)(const struct vd_strip *strip);
 	void (*multiply_pairs)(const struct vd_strip *strip);
 	/* These sum into I32. The second of each pair goes over B once it has been staged. */
 	void (*multiply_integers)(const struct vd_strip *strip);

@@ -12,7 +12,7 @@ static __always_inline void slide(const struct vd_stencil *job, u32 kind)
 
 		UNROLL
 		for (size_t i = 0; i < VD_CHAIN_VECTORS; i++)
-			v[i] = neutral(kind);
+			v[i] = kind == VDAVINCI_REDUCE_SUM ? splat_from(job->bias) : neutral(kind);
 		for (u32 tap = 0; tap < job->taps; tap++) {
 			const float *from = job->image + job->offsets[tap] + done;
 			vfloat weight = splat_from(job->weights + tap);

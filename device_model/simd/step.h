@@ -5,10 +5,11 @@
 
 #include "functions.h"
 
-#define EACH(expression) \
+#define EACH(expression) EACH_OF(v, expression)
+#define IN_GROUPS(function, ...) \
 	UNROLL \
-	for (u32 i = 0; i < count; i++) \
-	v[i] = (expression)
+	for (u32 first = 0; first < count; first += ABREAST) \
+	function(v + first, count < ABREAST ? count : ABREAST, ##__VA_ARGS__)
 #define ARG(strip) load_floats((strip) + (size_t)i * LANES)
 
 #define APPLY(expression)                                     \
@@ -44,9 +45,9 @@ static __always_inline void run_step(vfloat *v, u32 count, u32 op, const float *
 	case VDAVINCI_STEP_RECIPROCAL:	EACH(one / v[i]); break;
 	case VDAVINCI_STEP_SQRT:	EACH(square_root(v[i])); break;
 	case VDAVINCI_STEP_ROUND:	EACH(round_to_even(v[i])); break;
-	case VDAVINCI_STEP_EXP:		EACH(exponential(v[i])); break;
-	case VDAVINCI_STEP_TANH:	EACH(hyperbolic_tangent(v[i])); break;
-	case VDAVINCI_STEP_ERF:		EACH(error_function(v[i])); break;
+	case VDAVINCI_STEP_EXP:		IN_GROUPS(exponential_of_each); break;
+	case VDAVINCI_STEP_TANH:	IN_GROUPS(tanh_or_erf_of_each, false); break;
+	case VDAVINCI_STEP_ERF:		IN_GROUPS(tanh_or_erf_of_each, true); break;
 	case VDAVINCI_STEP_LOAD:	EACH(ARG(x)); break;
 	case VDAVINCI_STEP_ADD:		EACH(v[i] + ARG(x)); break;
 	case VDAVINCI_STEP_SUB:		EACH(v[i] - ARG(x)); break;

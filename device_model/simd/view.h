@@ -75,6 +75,12 @@ static inline bool vd_type_is_float(u32 type)
 	return type == VDAVINCI_TYPE_F32 || type == VDAVINCI_TYPE_F16 || type == VDAVINCI_TYPE_BF16;
 }
 
+static inline void vd_view_round_to_f16(struct vd_view *view)
+{
+	if (view->type == VDAVINCI_TYPE_F32)
+		view->type = VD_TYPE_F32_VIA_F16;
+}
+
 static inline bool vd_view_is_dense(const struct vd_view *view)
 {
 	return view->stride[VDAVINCI_COLUMN] == view->size;

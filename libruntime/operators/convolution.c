@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Convolutions, as products of the weights with the image's windows. */
+/* The ways to compute a convolution. */
 #include "convolution.h"
 
 #include "product.h"
@@ -10,15 +10,30 @@
 /* With one input to each output there is nothing for the cube to do. */
 static bool plan_depthwise(struct plan *plan, const struct convolution *c)
 {
-	int64_t channels = c->groups, each = view_size(&c->y, 1) / channels;
-	struct stencil stencil = { VDAVINCI_REDUCE_SUM, c->x, c->w, c->bias.type ? STEPS(WITH(ADD, X1)) : nullptr, c->bias };
+	int64_t each = view_size(&c->y, 1) / c->groups;
+	struct stencil stencil = { VDAVINCI_REDUCE_SUM, c->x, c->w, c->bias, .flags = c->flags };
+	struct view y = c->y, *const views[] = { &y, &stencil.src, &stencil.weights, &stencil.bias };
+
+	view_reshape(&y, SIZES(view_size(&y, 0), c->groups, each, view_size(&y, 2), view_size(&y, 3)));
+	view_insert_axis(&stencil.src, 2);
+	view_reshape(&stencil.weights, SIZES(1, c->groups, each, c->window.size[0], c->window.size[1]));
+	view_reshape(&stencil.bias, SIZES(1, c->groups, each, 1, 1));
+	for (size_t i = 0; i < countof(views); i++)
+		view_move_axis(views[i], 1, 2);
+	return plan_stencil(plan, &y, &c->window, &stencil);
+}
+
+static bool plan_directly(struct plan *plan, const struct convolution *c)
+{
+	int64_t images = view_size(&c->x, 0), outputs = view_size(&c->y, 1) / c->groups;
+	struct stencil stencil = { VDAVINCI_REDUCE_SUM, c->x, .bias = c->bias, view_size(&c->w, 1), c->flags };
 	struct view y = c->y;
 
-	view_reshape(&y, SIZES(view_size(&y, 0), channels, each, view_size(&y, 2), view_size(&y, 3)));
-	view_insert_axis(&stencil.src, 2);
-	view_reshape(&stencil.weights, SIZES(1, channels, each, c->window.size[0], c->window.size[1]));
-	view_reshape(&stencil.input, SIZES(channels, each, 1, 1));
-	return plan_stencil(plan, &y, &c->window, &stencil);
+	view_reshape(&y, SIZES(images, c->groups, outputs, view_size(&y, 2), view_size(&y, 3)));
+	view_reshape(&stencil.src, SIZES(images, c->groups, stencil.channels, view_size(&c->x, 2), view_size(&c->x, 3)));
+	view_reshape(&stencil.bias, SIZES(1, c->groups, outputs, 1, 1));
+	stencil.weights = plan_reshaped(plan, &c->w, SIZES(1, c->groups, outputs, 1, view_span(&c->w, 1, 4)));
+	return stencil.channels && plan_stencil(plan, &y, &c->window, &stencil);
 }
 
 static void plan_as_products(struct plan *plan, const struct convolution *c)
@@ -70,9 +85,10 @@ static void plan_as_products(struct plan *plan, const struct convolution *c)
 void plan_convolution(struct plan *plan, const struct convolution *c)
 {
 	bool depthwise = view_size(&c->w, 1) == 1 && view_size(&c->y, 1) <= VDAVINCI_MAX_MATVEC_M * c->groups;
-	bool rounds = c->flags && (c->x.type == F32 || c->w.type == F32);
+	
 
-	if (!depthwise || rounds || !plan_depthwise(plan, c))
+	/* A window of one pixel is a product as it stands. */
+	if (view_span(&c->w, 2, 4) == 1 || !(depthwise ? plan_depthwise : plan_directly)(plan, c))
 		plan_as_products(plan, c);
 }
 

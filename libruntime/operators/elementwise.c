@@ -8,6 +8,7 @@
 #define BLOCKS_PER_WORKER 8
 /* Rows this short cost more in overhead than a strided pass along the other axis does. */
 #define SHORT_ROW 8
+#define SMALL_PLANE 2048
 /* When an input is transposed, a tile is square, so that it uses whole cache lines of both. */
 #define TRANSPOSED_COLUMNS 256
 /* An output this large leaves the caches before it is read, unless it is also an input. */
@@ -135,7 +136,7 @@ static size_t find_transposed(const struct nest *nest, const struct dimension *c
 {
 	for (size_t input = 1; input < OPERANDS; input++) {
 		for (size_t i = 0; i < nest->rank && columns->stride[input] > 1; i++) {
-			if (nest->dimension[i].stride[input] == 1)
+			if (nest->dimension[i].stride[input] == 1 && (nest->dimension[i].size >= SHORT_ROW || columns->stride[input] > SHORT_ROW))
 				return i;
 		}
 	}
@@ -148,12 +149,15 @@ static uint64_t choose_axes(struct nest *nest, struct dimension axes[VDAVINCI_AX
 	const struct dimension *inner = nest->dimension;
 	bool short_rows = nest->rank > 1 && inner[0].size < SHORT_ROW &&
 			  inner[1].size >= 4 * SHORT_ROW;
-	size_t transposed;
+	size_t transposed, longest = 0;
 
 	axes[VDAVINCI_COLUMN] = nest_take(nest, short_rows);
 	transposed = short_rows ? MAX_RANK : find_transposed(nest, &axes[VDAVINCI_COLUMN]);
 	axes[VDAVINCI_ROW] = nest_take(nest, transposed < MAX_RANK ? transposed : 0);
-	axes[VDAVINCI_PLANE] = nest_take(nest, 0);
+	/* Small planes need a long axis, or the tiles would be small too. */
+	for (size_t i = 1; axes[VDAVINCI_ROW].size * axes[VDAVINCI_COLUMN].size < SMALL_PLANE && i < nest->rank; i++)
+		longest = inner[i].size > inner[longest].size ? i : longest;
+	axes[VDAVINCI_PLANE] = nest_take(nest, longest);
 	return short_rows || transposed < MAX_RANK ? TRANSPOSED_COLUMNS :
 						     VDAVINCI_MAX_TILE_ELEMENTS;
 }

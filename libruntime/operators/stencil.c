@@ -1,89 +1,107 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Cuts a pool or a depthwise convolution into the vector unit's stencils. */
+/* Cuts a pool or a convolution into the instructions that slide a window. */
+#include "kernels/stencil.h"
+
 #include "elementwise.h"
 #include "window.h"
 
-enum { DST, SRC, WEIGHTS, INPUT };
+enum { DST, SRC, WEIGHTS, BIAS, ORIGINS };
 
-/* What a tile stages should stay in L2, with its source and its results. */
-#define TILE_FLOATS 16384
+/* A staged plane should stay in L1; and all channels in L2, beside the weights. */
+#define PLANE_FLOATS 4096
+#define CHANNELS_FLOATS (64 << 10)
 /* Beyond this, most of what is staged would be skipped. */
 #define MAX_PHASES 64
+#define STRIP_ROWS 6
+#define MIN_BLOCK_MACS (1 << 17)
 
-static struct builtin kernel = { &elementwise_file, "aclnn_stencil" };
+static struct builtin stencil_kernel = { &elementwise_file, "aclnn_stencil" };
+static struct builtin convolve_kernel = { &matmul_file, "aclnn_convolve" };
 
-/* For all planes of one rectangle of the output. */
-static void plan_patch(struct plan *plan, const struct view *const views[OPERANDS], struct stencil_args *args)
+static bool fits(const struct vdavinci_stencil *stencil, uint64_t plane_floats, uint64_t all_floats)
 {
-	struct vdavinci_stencil *stencil = &args->stencil;
-	struct vdavinci_operand *const operands[] = { &stencil->dst, &stencil->src, &stencil->weights, stencil->epilogue.input };
-	uint64_t floats = vdavinci_stencil_floats(stencil), elements = view_elements(views[DST]);
-	size_t rows = views[DST]->rank - 2;
-	struct dimension planes;
-	struct nest nest;
-	uint32_t blocks;
+	uint64_t floats = vdavinci_stencil_floats(stencil);
 
-	nest_init(&nest, views, rows);
-	planes = nest_take(&nest, 0);
-	args->tiling.depth = 0;
-	stencil->shape[VDAVINCI_PLANE] = tiling_add(&args->tiling, views, &planes, even_piece(planes.size, max(VDAVINCI_MAX_TILE_ELEMENTS / floats, 1), 1), VDAVINCI_PLANE);
-	blocks = tiling_finish(&args->tiling, views, &nest, block_limit(plan, elements * 4));
-	for (size_t i = 0; i < countof(operands); i++) {
-		if (views[i])
-			plan_operand(plan, operands[i], views[i], planes.stride[i], views[i]->axis[rows].stride, views[i]->axis[rows + 1].stride);
-	}
-	plan_launch(plan, &kernel, blocks, args, tiling_args_size(args, &args->tiling));
+	if (!stencil->channels)
+		return floats <= plane_floats;
+	return floats <= VDAVINCI_MAX_STENCIL_FLOATS && floats * stencil->channels <= all_floats &&
+	       stencil->shape[VDAVINCI_ROW] * vdavinci_window_extent(stencil, 1) <= VDAVINCI_MAX_CONVOLVE_N;
 }
 
-/* Narrows axis @i of @part to at most @count outputs from @first on. */
-static void cut(struct view part[], struct vdavinci_stencil *stencil, const struct window *window, int i, int64_t first, int64_t count)
+/* Sets the rows and columns of a tile. Rows stay whole as long as they can. */
+static bool choose_patch(struct vdavinci_stencil *stencil, const struct window *window)
 {
-	size_t axis = part[DST].rank - 2 + i;
-	int64_t origin = first * window->stride[i] - window->before[i], size = view_size(&part[SRC], axis);
-	int64_t start = min(max(origin, 0), size), end;
+	uint32_t *patch = &stencil->shape[VDAVINCI_ROW];
+	int64_t pieces[2] = { 1, 1 };
 
-	count = min(count, window->places[i] - first);
-	end = max(min(origin + (count - 1) * window->stride[i] + window_reach(window, i), size), start);
-	part[DST] = view_slice(&part[DST], axis, first, count, 1);
-	part[SRC] = view_slice(&part[SRC], axis, start, end - start, 1);
-	if (part[INPUT].type)
-		part[INPUT] = view_slice(&part[INPUT], axis, first, count, 1);
-	stencil->shape[VDAVINCI_ROW + i] = count;
-	stencil->axis[i].source = end - start;
-	stencil->axis[i].before = max(-origin, 0);
+	for (;;) {
+		int cut;
+
+		for (int i = 0; i < 2; i++)
+			patch[i] = min(DIV_ROUND_UP(window->places[i], pieces[i]), VDAVINCI_MAX_STENCIL_FLOATS);
+		cut = patch[0] <= 4;
+		if (fits(stencil, PLANE_FLOATS, CHANNELS_FLOATS) || (cut && patch[1] <= 16))
+			return fits(stencil, VDAVINCI_MAX_STENCIL_FLOATS, VDAVINCI_MAX_STAGED_FLOATS);
+		pieces[cut] += 1 + pieces[cut] / 8;
+	}
+}
+
+/* @others is how many tiles the other axes make, which @ways workers are to share evenly. */
+static uint64_t choose_planes(const struct vdavinci_stencil *stencil, uint64_t planes, uint64_t others, uint64_t ways)
+{
+	uint64_t n = stencil->shape[VDAVINCI_ROW] * vdavinci_window_extent(stencil, 1);
+	uint64_t k = (uint64_t)stencil->channels * stencil->axis[0].size * stencil->axis[1].size, limit;
+
+	if (!k)
+		limit = VDAVINCI_MAX_TILE_ELEMENTS / vdavinci_stencil_floats(stencil);
+	else
+		limit = min(VDAVINCI_MAX_TILE_ELEMENTS / n, min(VDAVINCI_MAX_CUBE_MACS / n, VDAVINCI_MAX_CUBE_ELEMENTS) / k);
+	ways = others % ways && others < 8 * ways ? ways : 1;
+	if (planes <= limit && ways == 1)
+		return planes;
+	return share_of(planes, limit, k && limit >= STRIP_ROWS ? STRIP_ROWS : 1, ways);
 }
 
 bool plan_stencil(struct plan *plan, const struct view *dst, const struct window *window, const struct stencil *work)
 {
-	struct stencil_args args = { .stencil.reduction = work->reduction };
+	const struct view origin = { .type = I8 };
+	const struct view *views[OPERANDS] = { dst, &work->src, work->weights.type ? &work->weights : nullptr, work->bias.type ? &work->bias : nullptr };
+	struct stencil_args args = { { .reduction = work->reduction, .channels = work->channels, .flags = work->flags } };
 	struct vdavinci_stencil *stencil = &args.stencil;
-	uint32_t *patch = &stencil->shape[VDAVINCI_ROW];
-	int64_t step[2];
+	struct vdavinci_operand *const operands[] = { &stencil->dst, &stencil->src, &stencil->weights, &stencil->bias };
+	size_t rows = dst->rank - 2;
+	int64_t taps = window->size[0] * window->size[1], k = max(work->channels, 1) * taps;
+	struct dimension planes = { view_size(dst, rows - 1) };
+	uint64_t others = view_span(dst, 0, rows - 1), ways, blocks;
+	struct nest nest;
 
-	for (int i = 0; i < 2; i++) {
-		stencil->axis[i] = (struct vdavinci_window){ 0, window->size[i], window->stride[i], window->dilation[i] };
-		patch[i] = min(window->places[i], TILE_FLOATS);
-	}
-	while (vdavinci_stencil_floats(stencil) > TILE_FLOATS && max(patch[0], patch[1]) > 16)
-		patch[patch[0] <= 16] = DIV_ROUND_UP(patch[patch[0] <= 16], 2);
-	if (vdavinci_stencil_floats(stencil) > VDAVINCI_MAX_STENCIL_FLOATS || window->stride[0] * window->stride[1] > MAX_PHASES)
+	for (int i = 0; i < 2; i++)
+		stencil->axis[i] = (struct vdavinci_window){ -window->before[i], view_size(&work->src, rows + i), window->size[i], window->stride[i], window->dilation[i] };
+	if (taps > VDAVINCI_MAX_STENCIL_TAPS || k > VDAVINCI_MAX_CONVOLVE_K || window->stride[0] * window->stride[1] > MAX_PHASES ||
+	    max(view_size(&work->src, rows), view_size(&work->src, rows + 1)) > INT32_MAX || !choose_patch(stencil, window))
 		return false;
+	if (!view_elements(dst))
+		return true;
 
-	chain_set_steps(&stencil->epilogue, work->steps);
-	step[0] = patch[0];
-	step[1] = patch[1];
-	for (int64_t row = 0; view_elements(dst) && row < window->places[0] && !plan->status; row += step[0]) {
-		for (int64_t column = 0; column < window->places[1]; column += step[1]) {
-			struct view part[] = { *dst, work->src, work->weights, work->input };
-			const struct view *views[OPERANDS] = {};
-
-			view_expand(&part[INPUT], dst);
-			cut(part, stencil, window, 0, row, step[0]);
-			cut(part, stencil, window, 1, column, step[1]);
-			for (size_t i = 0; i < countof(part); i++)
-				views[i] = part[i].type ? &part[i] : nullptr;
-			plan_patch(plan, views, &args);
-		}
+	nest_init(&nest, views, rows - 1);
+	for (size_t i = 0; i < countof(operands); i++) {
+		if (!views[i])
+			continue;
+		plan_operand(plan, operands[i], views[i], views[i]->axis[rows - 1].stride, views[i]->axis[rows].stride, views[i]->axis[rows + 1].stride);
+		planes.stride[i] = i == SRC && work->channels ? 0 : operands[i]->stride[VDAVINCI_PLANE];
 	}
+	views[ORIGINS] = views[ORIGINS + 1] = &origin;
+	for (int i = 1; i >= 0; i--) {
+		struct dimension places = { window->places[i], { dst->axis[rows + i].stride } };
+
+		places.stride[ORIGINS + i] = window->stride[i];
+		others *= DIV_ROUND_UP(places.size, stencil->shape[VDAVINCI_ROW + i]);
+		tiling_add(&args.tiling, views, &places, stencil->shape[VDAVINCI_ROW + i], VDAVINCI_ROW + i);
+	}
+	ways = min(plan->workers, DIV_ROUND_UP(view_elements(dst), max(MIN_BLOCK_MACS / (k + 16), 1)));
+	stencil->shape[VDAVINCI_PLANE] = tiling_add(&args.tiling, views, &planes, choose_planes(stencil, planes.size, others, ways), VDAVINCI_PLANE);
+	blocks = tiling_finish(&args.tiling, views, &nest, ways > 1 ? VDAVINCI_MAX_BLOCKS : 1);
+	chain_set_steps(&stencil->epilogue, work->steps);
+	plan_launch(plan, work->channels ? &convolve_kernel : &stencil_kernel, blocks, &args, tiling_args_size(&args, &args.tiling));
 	return true;
 }

@@ -36,13 +36,15 @@ struct view window_pad(struct plan *plan, const struct window *window, const str
 /* A padded image's last two axes as [size][size][places][places]. */
 struct view window_view(const struct window *window, const struct view *padded);
 
-/* All have the output's rank. The axes before the last two are its own, or have a stride of zero. */
+/* As struct vdavinci_stencil. Each view has the output's rank: any batch axes, and then its operand's. */
 struct stencil {
 	enum vdavinci_reduction reduction;
 	struct view src;
-	struct view weights; /* may be absent */
-	const struct vdavinci_step *steps; /* may be NULL */
-	struct view input; /* of the steps; it broadcasts, or is absent */
+	struct view weights;
+	struct view bias;
+	int64_t channels;
+	uint32_t flags;
+	const struct vdavinci_step *steps; /* without inputs; may be NULL */
 };
 
 /* False, with nothing planned, if the window is too large. The output overlaps no input. */

@@ -81,6 +81,9 @@ def test_convolution(transposed, flat):
         ((1, 256, 28, 28), 128, 1, 2, 1),
         ((2, 96, 112, 112), 96, 3, 2, 96),
         ((1, 4, 5, 9000), 8, 3, 1, 2),
+        ((1, 3, 64, 64), 20, 16, 16, 1),
+        ((1, 2000, 5, 5), 7, 3, 1, 1),
+        ((1, 3, 300, 500), 6, 5, 1, 3),
     ],
 )
 def test_convolutions_of_real_networks(shape, outputs, size, stride, groups):
@@ -88,7 +91,7 @@ def test_convolutions_of_real_networks(shape, outputs, size, stride, groups):
 
 
 def image():
-    return numbers((between(1, 2), between(1, 5), *pair(9, 40)), pick(*FLOATS))
+    return numbers((between(1, 2), between(1, 5), *pair(19, 40)), pick(*FLOATS))
 
 
 def test_im2col():
@@ -108,7 +111,7 @@ def overhang(x, size, stride, padding, dilation):
 
 def test_pools():
     for _ in cases.rounds:
-        x, size, stride, dilation, ceil = image(), pair(1, 5), pair(1, 3), pair(1, 2), flip()
+        x, size, stride, dilation, ceil = image(), pick(pair(1, 5), pair(1, 5), pair(8, 10)), pair(1, 3), pair(1, 2), flip()
         padding = [between(0, k // 2) for k in size]
         pads = list(zip(padding, padding + ceil * overhang(x, size, stride, padding, dilation), strict=True))
         expected = windows(wide(x), size, stride, pads, dilation, -np.inf).max((4, 5))

@@ -45,6 +45,7 @@ typedef __s64 s64;
 #define ARRAY_SIZE(array) countof(array)
 #define offsetofend(type, member) (offsetof(type, member) + sizeof(((type *)0)->member))
 #define min_t(type, a, b) ((type)min((type)(a), (type)(b)))
+#define max_t(type, a, b) max((type)(a), (type)(b))
 #define clamp_t(type, value, low, high) min_t(type, max((type)(value), (type)(low)), high)
 #define is_power_of_2(value) (__builtin_popcountll(value) == 1)
 #define check_add_overflow(a, b, sum) ckd_add(sum, a, b)

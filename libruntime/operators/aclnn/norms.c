@@ -29,11 +29,14 @@ OPERATOR(softmax, Softmax, "out = exp(self) / its sum along dim", const aclTenso
 	OUTPUT(y, out);
 	AXIS(axis, dim, &x);
 	TRY(same_shaped(plan, &y, &x));
+	/* Written while the exponentials keep the core busy, an output's cache misses cost nothing. */
+	enum row_operand weights = y.type == F32 ? T1 : TILE;
+
 	plan_rows(plan, TENSORS(&x, &y), axis,
 		  STAGES({ 0, { T0 }, MAX_INTO(N0) },
-			 { TILE, { T0, N0 }, STEPS(WITH(SUB, X1), DO(EXP)), SUM_INTO(N1) },
+			 { weights, { T0, N0 }, STEPS(WITH(SUB, X1), DO(EXP)), SUM_INTO(N1) },
 			 { N1, { N1 }, STEPS(DO(RECIPROCAL)), .per_row = true },
-			 { T1, { TILE, N1 }, STEPS(WITH(MUL, X1)) }));
+			 { T1, { weights, N1 }, STEPS(WITH(MUL, X1)) }));
 	return DONE;
 }
 
@@ -364,8 +367,8 @@ OPERATOR(
 	rstd = plan_value(plan, F32,
 			  &(struct formula){ OF(&variance),
 					     .steps = RECIPROCAL_DEVIATION(1, eps) });
-	MAP(&y, OF(&x, &mean, &rstd, &gain, &shift), WITH(SUB, X1), WITH(MUL, X2),
-	    WITH(MUL_ADD, X3, X4));
+	gain = VALUE(F32, OF(&rstd, &gain), WITH(MUL, X1));
+	MAP(&y, OF(&x, &mean, &gain, &shift), WITH(SUB, X1), WITH(MUL_ADD, X2, X3));
 	if (training && saved_mean.type)
 		plan_copy(plan, &saved_mean, &mean);
 	if (training && saved_rstd.type)

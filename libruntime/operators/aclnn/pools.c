@@ -30,21 +30,20 @@ static aclnnStatus read_pool(struct plan *plan, const struct ints *size, const s
 	return window_place(plan, window, x, ceil_mode) ?: check_images(plan, x, y, window->places);
 }
 
-/* dst = the reduction of each window, over @divisor if that is present. */
-static void pool(struct plan *plan, const struct view *dst, const struct window *window, const struct view *x, enum vdavinci_reduction kind, const struct view *divisor)
+/* dst = the reduction of each window, and then the steps. */
+static void pool(struct plan *plan, const struct view *dst, const struct window *window, const struct view *x, enum vdavinci_reduction kind, const struct vdavinci_step *steps)
 {
-	const struct vdavinci_step *steps = divisor->type ? STEPS(WITH(DIV, X1)) : nullptr;
 	size_t rows = x->rank - 2;
 	struct view part;
 
-	if (plan_stencil(plan, dst, window, &(struct stencil){ kind, *x, .steps = steps, .input = *divisor }))
+	if (plan_stencil(plan, dst, window, &(struct stencil){ kind, *x, .steps = steps }))
 		return;
 	part = window_pad(plan, window, x, REAL(kind == VDAVINCI_REDUCE_SUM ? 0 : -INFINITY));
 	part = window_view(window, &part);
 	part = plan_reduced(plan, &(struct formula){ OF(&part) }, 3U << rows, kind);
 	view_remove_axis(&part, rows);
 	view_remove_axis(&part, rows);
-	plan_map(plan, dst, &(struct formula){ OF(&part, divisor->type ? divisor : nullptr), .steps = steps });
+	plan_map(plan, dst, &(struct formula){ OF(&part), .steps = steps });
 }
 
 OPERATOR(max_pool, MaxPool,
@@ -66,7 +65,7 @@ OPERATOR(max_pool, MaxPool,
 	UNSUPPORTED(autoPad);
 	TRY(read_pair(plan, &gaps, 2, 1, window.dilation) ?:
 		    read_pool(plan, &size, &steps, &padding, ceilMode, &x, &y, &window));
-	pool(plan, &y, &window, &x, VDAVINCI_REDUCE_MAX, &(struct view){});
+	pool(plan, &y, &window, &x, VDAVINCI_REDUCE_MAX, nullptr);
 	return DONE;
 }
 
@@ -93,7 +92,7 @@ OPERATOR(avgpool2d, AvgPool2d,
 	 const int64_t divisorOverride, const int8_t cubeMathType, aclTensor *out)
 {
 	struct window window = UNIT_WINDOW;
-	struct view counts[2] = { *REAL((double)divisorOverride), *REAL(1) };
+	struct view sums, counts[2];
 
 	PLAN(AvgPool2d);
 	INPUT(x, self);
@@ -102,11 +101,17 @@ OPERATOR(avgpool2d, AvgPool2d,
 	INTS(padding, paddings);
 	OUTPUT(y, out);
 	TRY(read_pool(plan, &size, &steps, &padding, ceilMode, &x, &y, &window));
-		for (int i = 0; !divisorOverride && i < 2; i++)
+		if (divisorOverride || (!ceilMode && (countIncludePad || !(window.before[0] | window.before[1] | window.after[0] | window.after[1])))) {
+		pool(plan, &y, &window, &x, VDAVINCI_REDUCE_SUM, STEPS(BY(DIV, (float)(divisorOverride ?: window.size[0] * window.size[1]))));
+		return DONE;
+	}
+	sums = plan_temporary(plan, &y, F32);
+	pool(plan, &sums, &window, &x, VDAVINCI_REDUCE_SUM, nullptr);
+	for (int i = 0; i < 2; i++)
 		counts[i] = counts_along(plan, &window, i, view_size(&x, x.rank - 2 + i),
 					 countIncludePad);
 	counts[0] = VALUE(F32, OF(&counts[0], &counts[1]), WITH(MUL, X1));
-	pool(plan, &y, &window, &x, VDAVINCI_REDUCE_SUM, &counts[0]);
+	MAP(&y, OF(&sums, &counts[0]), WITH(DIV, X1));
 	return DONE;
 }
 

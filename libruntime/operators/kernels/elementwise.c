@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "stencil.h"
+
 void aclnn_elementwise_tile(const struct vdavinci_vector *vector)
 {
 	vd_map(vector);
@@ -29,9 +31,9 @@ void aclnn_elementwise(struct elementwise_args *args)
 void aclnn_indexed(struct indexed_args *args)
 {
 	struct vdavinci_indexed *move = &args->move;
-	struct vdavinci_operand *const operands[] = { args->scatter ? &move->src : &move->dst, args->scatter ? &move->dst : &move->src, &move->index };
+	uint64_t *const addresses[] = { &(args->scatter ? &move->src : &move->dst)->address, &(args->scatter ? &move->dst : &move->src)->address, &move->index.address };
 
-	VD_FOR_EACH_MOVED_TILE(&args->tiling, operands, move->shape) {
+	VD_FOR_EACH_MOVED_TILE(&args->tiling, addresses, move->shape) {
 		if (args->scatter)
 			vd_scatter(move);
 		else
@@ -41,11 +43,7 @@ void aclnn_indexed(struct indexed_args *args)
 
 void aclnn_stencil(struct stencil_args *args)
 {
-	struct vdavinci_stencil *stencil = &args->stencil;
-	struct vdavinci_operand *const operands[] = { &stencil->dst, &stencil->src, &stencil->weights, stencil->epilogue.input };
-
-	VD_FOR_EACH_MOVED_TILE(&args->tiling, operands, stencil->shape)
-		vd_stencil(stencil);
+	run_windows(args, false);
 }
 
 void aclnn_integers(const struct integers_args *args)

@@ -28,11 +28,6 @@ struct indexed_args {
 	struct vd_tiling tiling;
 };
 
-struct stencil_args {
-	struct vdavinci_stencil stencil; /* the first tile's. Its operands go: dst, src, weights, an input. */
-	struct vd_tiling tiling;
-};
-
 #define MAX_LISTED 448
 
 struct integers_args {

@@ -2,6 +2,8 @@
 /* Device code: matrix products. */
 #include "matmul.h"
 
+#include "stencil.h"
+
 void aclnn_matmul(struct matmul_args *args)
 {
 	VD_ALIGNED float sums[MATMUL_LOCAL_SUMS];
@@ -14,12 +16,17 @@ void aclnn_matmul(struct matmul_args *args)
 void aclnn_scaled_matvec(struct scaled_args *args)
 {
 	struct vdavinci_scaled *scaled = &args->scaled;
-	struct vdavinci_operand *const operands[] = { &scaled->out, &scaled->a, &scaled->b, &scaled->scale };
+	uint64_t *const addresses[] = { &scaled->out.address, &scaled->a.address, &scaled->b.address, &scaled->scale.address };
 	uint32_t shape[VDAVINCI_AXES] = { 1, scaled->m, scaled->n };
 
-	VD_FOR_EACH_MOVED_TILE(&args->tiling, operands, shape) {
+	VD_FOR_EACH_MOVED_TILE(&args->tiling, addresses, shape) {
 		scaled->m = shape[VDAVINCI_ROW];
 		scaled->n = shape[VDAVINCI_COLUMN];
 		vd_scaled_matvec(scaled);
 	}
+}
+
+void aclnn_convolve(struct stencil_args *args)
+{
+	run_windows(args, true);
 }

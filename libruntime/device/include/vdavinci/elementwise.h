@@ -11,9 +11,9 @@
 VD_TEMPLATE void vd_elementwise_run(struct vdavinci_vector *vector, const struct vd_tiling *tiling)
 {
 	struct vdavinci_operand *in = vector->chain.input;
-	struct vdavinci_operand *const operands[] = { vector->reduction ? &vector->reduced : &vector->dst, &vector->src, in, in + 1, in + 2, in + 3 };
+	uint64_t *const addresses[] = { &(vector->reduction ? &vector->reduced : &vector->dst)->address, &vector->src.address, &in[0].address, &in[1].address, &in[2].address, &in[3].address };
 
-	VD_FOR_EACH_MOVED_TILE(tiling, operands, vector->shape)
+	VD_FOR_EACH_MOVED_TILE(tiling, addresses, vector->shape)
 		vd_map(vector);
 }
 

@@ -119,6 +119,12 @@ VD_INTRINSIC void vd_scaled_matvec(const struct vdavinci_scaled *scaled)
 	VD_ISSUE(VDAVINCI_UNIT_CUBE, VDAVINCI_CUBE_SCALED_MATVEC, scaled, 0);
 }
 
+/* Each plane is a sum over the windows of all channels. */
+VD_INTRINSIC void vd_convolve(const struct vdavinci_stencil *stencil)
+{
+	VD_ISSUE(VDAVINCI_UNIT_CUBE, VDAVINCI_CUBE_CONVOLVE, stencil, 0);
+}
+
 /* Stops the launch with a fault. */
 VD_INTRINSIC __attribute__((noreturn)) void vd_trap(void)
 {

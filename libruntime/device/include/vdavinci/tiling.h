@@ -70,9 +70,8 @@ VD_INTRINSIC void vd_tiling_locate(const struct vd_tiling *tiling, uint64_t inde
 	}
 }
 
-/* Moves operands that are @moved from the first tile to tile @index, if that is not @end. */
-VD_INTRINSIC int vd_tiling_move(const struct vd_tiling *tiling, uint64_t index, uint64_t end, struct vdavinci_operand *const *operands,
-				int count, uint64_t *moved, uint32_t shape[VDAVINCI_AXES])
+/* Moves addresses that are @moved from the first tile to tile @index, if that is not @end. */
+VD_INTRINSIC int vd_tiling_move(const struct vd_tiling *tiling, uint64_t index, uint64_t end, uint64_t *const *addresses, int count, uint64_t *moved, uint32_t shape[VDAVINCI_AXES])
 {
 	uint64_t offset[VD_OPERANDS] = { 0 };
 
@@ -80,17 +79,17 @@ VD_INTRINSIC int vd_tiling_move(const struct vd_tiling *tiling, uint64_t index, 
 		return 0;
 	vd_tiling_locate(tiling, index, offset, count, shape);
 	for (int i = 0; i < count; i++) {
-		operands[i]->address += offset[i] - moved[i];
+		*addresses[i] += offset[i] - moved[i];
 		moved[i] = offset[i];
 	}
 	return 1;
 }
 
-/* For one instruction on each of the block's tiles. @operands is an array of pointers into it. */
-#define VD_FOR_EACH_MOVED_TILE(tiling, operands, shape) \
+/* For one instruction on each of the block's tiles. @addresses is an array of pointers into it. */
+#define VD_FOR_EACH_MOVED_TILE(tiling, addresses, shape) \
 	for (uint64_t vd_moved[VD_OPERANDS] = { 0 }, vd_tile = vd_block_index() * (tiling)->tiles_per_block, \
 		      vd_end = vd_min(vd_tile + (tiling)->tiles_per_block, (tiling)->tiles); \
-	     vd_tiling_move(tiling, vd_tile, vd_end, operands, sizeof(operands) / sizeof(*(operands)), vd_moved, shape); vd_tile++)
+	     vd_tiling_move(tiling, vd_tile, vd_end, addresses, sizeof(addresses) / sizeof(*(addresses)), vd_moved, shape); vd_tile++)
 
 /*
  * For a kernel that plans its own tiling, starting from a depth of 0: adds a loop outside the
