@@ -8,7 +8,7 @@ model := buffer chip client device layout program report request scheduler space
 	 core/vector core/window simd/select
 simd := simd/baseline simd/avx2
 # These may use SIMD registers anywhere, so they hold only code that runs under the FPU guard.
-floating := core/integer core/scalar $(simd)
+floating := core/scalar $(simd)
 
 vdavinci-y := $(glue:%=driver/%.o) $(patsubst %,device_model/%.o,$(model) $(floating))
 ccflags-y := -I$(src)

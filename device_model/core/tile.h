@@ -7,7 +7,6 @@
 
 /* Elements that a chain converts at a time: small enough for all its operands to stay in L1. */
 #define VD_CHUNK 1024
-#define VD_INTEGER_CHUNK 256
 #define VD_B_FLOATS (128 * 1024)
 /* Rows of A that are staged together when they have to be transposed. */
 #define VD_A_ROWS 48
@@ -26,7 +25,6 @@ struct vd_scratch {
 	float totals[VD_CHUNK];
 	struct vd_chain_scratch chain;
 	u32 offsets[VDAVINCI_MAX_CONVOLVE_K];
-	s64 integers[VDAVINCI_ARG_INPUT3 + 2][VD_INTEGER_CHUNK];
 };
 
 /* A chain and its checked operands. The views of absent ones have type NONE. */
@@ -89,8 +87,6 @@ void vd_tile_charge(struct vd_core *core, const struct vd_view *view, u64 rows, 
 
 /* Runs a map over one plane. Its views start at the first element. */
 void vd_map_run(struct vd_core *core, const struct vd_map *map, u32 rows, u32 columns);
-/* The same, in I64 lanes. */
-void vd_map_run_integers(struct vd_core *core, const struct vd_map *map, u32 rows, u32 columns);
 /* Sets columns @from to @to - 1 of one row. */
 void vd_fill_span(const struct vd_view *dst, u32 plane, u32 row, u32 from, u32 to, u64 bits);
 /* One plane of a COPY. */

@@ -153,11 +153,11 @@ static void run_chunk(struct vd_core *core, const struct vd_map *map, const stru
 			.streaming = map->streaming && stored,
 			.totals = scratch->totals,
 			.dst = stored ? dst : scratch_view(scratch->result, chunk),
-			.src = result,
+			.sources = { result },
 		};
 
 		for (u32 i = 0; map->chain && i < VDAVINCI_MAX_INPUTS; i++)
-			job.input[i] = fetch(core, &map->input[i], chunk, scratch->staged[1 + i], true);
+			job.sources[1 + i] = fetch(core, &map->input[i], chunk, scratch->staged[1 + i], true);
 		core->simd->chain(&job);
 		result = job.dst;
 	}
@@ -213,6 +213,22 @@ void vd_map_run(struct vd_core *core, const struct vd_map *map, u32 rows, u32 co
 	}
 }
 
+static void run_integers(struct vd_core *core, const struct vd_map *map, u32 rows, u32 columns)
+{
+	struct vd_chain_job job = {
+		.chain = map->chain,
+		.scratch = &core->scratch->chain,
+		.rows = rows,
+		.columns = columns,
+		.reduction = map->reduction,
+		.dst = map->dst,
+		.sources = { map->src, map->input[0], map->input[1], map->input[2], map->input[3] },
+	};
+
+	core->budget -= (s64)rows * (16 + columns) * (1 + map->cost);
+	core->simd->integer_chain(&job, &map->reduced);
+}
+
 static bool is_integer(const struct vd_view *view)
 {
 	return !vd_type_is_float(view->type) && view->type < VDAVINCI_TYPE_I4_LOW;
@@ -238,7 +254,7 @@ static void run_plane(struct vd_core *core, const struct vd_map *map, u32 plane,
 	if (plane)
 		vd_map_at(&part, map, plane, 0, 0);
 	if (core->descriptor.vector.chain.lane_type)
-		vd_map_run_integers(core, plane ? &part : map, rows, columns);
+		run_integers(core, plane ? &part : map, rows, columns);
 	else
 		vd_map_run(core, plane ? &part : map, rows, columns);
 }

@@ -17,9 +17,6 @@
 #define PANEL_VECTORS 2
 #define PACKED_PAIRS 0
 #define INTEGER_GROUP 2
-#define EVEN_LANES 0, 2, 4, 6, 9, 11, 13, 15
-#define ZIP_LOW 0, 8, 1, 9, 2, 10, 3, 11
-#define ZIP_HIGH 4, 12, 5, 13, 6, 14, 7, 15
 
 #define multiply_add(a, b, c) _mm256_fmadd_ps(a, b, c)
 #define square_root(value) _mm256_sqrt_ps(value)

@@ -9,9 +9,6 @@
 #include "lanes.h"
 
 #define PANEL_VECTORS 4
-#define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14, 17, 19, 21, 23, 25, 27, 29, 31
-#define ZIP_LOW 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23
-#define ZIP_HIGH 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31
 
 #define multiply_add(a, b, c) _mm512_fmadd_ps(a, b, c)
 #define square_root(value) _mm512_sqrt_ps(value)

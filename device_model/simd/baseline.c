@@ -10,9 +10,6 @@
 #define PACKED_PAIRS 0
 /* As the widest level has it, so that every machine tests that packing. */
 #define INTEGER_GROUP 4
-#define EVEN_LANES 0, 2, 5, 7
-#define ZIP_LOW 0, 4, 1, 5
-#define ZIP_HIGH 2, 6, 3, 7
 
 #ifdef __FP_FAST_FMAF
 static __always_inline vfloat multiply_add(vfloat a, vfloat b, vfloat c)

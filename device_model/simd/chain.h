@@ -29,6 +29,7 @@ struct cursor {
 struct walk {
 	const struct vd_chain_job *job;
 	u32 length;
+	u32 sources; /* up to the last that is present */
 	struct {
 		u8 op, x, y;
 	} step[VDAVINCI_MAX_STEPS];
@@ -40,10 +41,10 @@ static __always_inline const float *locate(const struct walk *walk, u32 arg, siz
 	return walk->cursors[arg].base + (column & walk->cursors[arg].moves);
 }
 
-static __always_inline struct cursor repeated(float *strip, vfloat value)
+static __always_inline struct cursor repeated(float *strip, vfloat value, u32 count)
 {
 	UNROLL
-	for (size_t i = 0; i < VD_CHAIN_VECTORS; i++)
+	for (size_t i = 0; i < count; i++)
 		store_floats(strip + i * LANES, value);
 	return (struct cursor){ strip, 0 };
 }
@@ -51,6 +52,9 @@ static __always_inline struct cursor repeated(float *strip, vfloat value)
 static void begin_walk(struct walk *walk, const struct vd_chain_job *job)
 {
 	walk->job = job;
+	walk->sources = 1 + VDAVINCI_MAX_INPUTS;
+	while (!job->sources[walk->sources - 1].type)
+		walk->sources--;
 	walk->length = job->chain ? job->chain->length : 0;
 	walk->cursors[VDAVINCI_ARG_SAVED] = (struct cursor){ job->scratch->saved, 0 };
 	for (u32 s = 0; s < walk->length; s++) {
@@ -60,28 +64,31 @@ static void begin_walk(struct walk *walk, const struct vd_chain_job *job)
 		walk->step[s].x = step->x == VDAVINCI_ARG_IMMEDIATE ? FIRST_IMMEDIATE + s : step->x;
 		walk->step[s].y = step->y == VDAVINCI_ARG_IMMEDIATE ? FIRST_IMMEDIATE + s : step->y;
 		if (step->x == VDAVINCI_ARG_IMMEDIATE || step->y == VDAVINCI_ARG_IMMEDIATE)
-			walk->cursors[FIRST_IMMEDIATE + s] = repeated(job->scratch->immediate[s], splat_from(&step->immediate));
+			walk->cursors[FIRST_IMMEDIATE + s] = repeated(job->scratch->immediate[s], splat_from(&step->immediate), VD_CHAIN_VECTORS);
 	}
 }
 
-static noinline void aim_at_row(struct walk *walk, u32 row)
+static noinline struct cursor short_row(float *strip, const float *first, u32 columns)
+{
+	return repeated(strip, load_first(first, columns), 1);
+}
+
+static __always_inline void aim_at_row(struct walk *walk, u32 row, u32 count)
 {
 	const struct vd_chain_job *job = walk->job;
 
-	UNROLL
-	for (u32 source = 0; source <= VDAVINCI_MAX_INPUTS; source++) {
-		const struct vd_view *view = source ? &job->input[source - 1] : &job->src;
+	for (u32 source = 0; source < walk->sources; source++) {
+		const struct vd_view *view = &job->sources[source];
 		struct cursor *cursor = &walk->cursors[source ? VDAVINCI_ARG_INPUT0 + source - 1 : START];
+		const float *first = (const float *)vd_view_at(view, 0, row, 0).base;
 		float *strip = job->scratch->repeated[source];
-		const float *first;
 
 		if (!view->type)
 			continue;
-		first = (const float *)(view->base + row * view->stride[VDAVINCI_ROW]);
 		if (!view->stride[VDAVINCI_COLUMN])
-			*cursor = repeated(strip, splat_from(first));
+			*cursor = repeated(strip, splat_from(first), count);
 		else if (job->columns < LANES)
-			*cursor = repeated(strip, load_first(first, job->columns));
+			*cursor = short_row(strip, first, job->columns);
 		else
 			*cursor = (struct cursor){ first, SIZE_MAX };
 	}
@@ -110,14 +117,15 @@ static __always_inline void evaluate(vfloat *v, u32 count, const struct walk *wa
 	RUN_RECIPE_STEP(7);
 }
 
-static __always_inline void store_strip(float *dst, vfloat *v, u32 count, bool streaming)
+static __always_inline void store_strip(float *dst, vfloat *v, u32 count, bool streaming, u64 recipe)
 {
 	vint unordered = {};
 
 	UNROLL
 	for (u32 i = 0; i < count; i += 2)
 		unordered |= either_is_nan(v[i], v[i + 1]);
-	if (unlikely(any(unordered))) {
+	/* The last step may have seen to that. */
+	if (recipe >> (63 - __builtin_clzll(recipe | 1)) / 8 * 8 != VDAVINCI_STEP_EXP && unlikely(any(unordered))) {
 		EACH(canonical(v[i]));
 	}
 	if (streaming) {
@@ -148,7 +156,7 @@ static __always_inline size_t run_strips(const struct walk *walk, size_t column,
 		if (kind)
 			accumulate(partial, v, count, kind);
 		if (dst)
-			store_strip(dst + column, v, count, streaming);
+			store_strip(dst + column, v, count, streaming, recipe);
 	}
 	return column;
 }
@@ -189,10 +197,11 @@ static __always_inline void run_row(const struct walk *walk, u32 row, u64 recipe
 	float *dst = (float *)vd_view_at(&job->dst, 0, row, 0).base;
 	float *end = job->scratch->end + VD_MAX_LANES;
 	vfloat partial[PARTIALS], v[GROUP_VECTORS];
-	u32 rest = job->columns % GROUP;
+	const u32 count = GROUP_VECTORS, rest = job->columns % GROUP;
 	size_t column = 0;
 
-	evaluate_end(walk, end, recipe);
+	if (rest)
+		evaluate_end(walk, end, recipe);
 	for (u32 i = rest; kind && rest && i < GROUP; i += LANES)
 		store_floats(end + i, neutral(kind));
 	UNROLL
@@ -202,16 +211,15 @@ static __always_inline void run_row(const struct walk *walk, u32 row, u64 recipe
 	if (recipe == ANY_CHAIN)
 		column = run_strips(walk, column, VD_CHAIN_VECTORS, dst, partial, recipe, kind);
 	run_strips(walk, column, GROUP_VECTORS, dst, partial, recipe, kind);
-	if (dst)
+	if (dst && rest)
 		store_end(dst, end, job->columns);
 	if (!kind)
 		return;
 
-	UNROLL
-	for (size_t i = 0; i < GROUP_VECTORS; i++)
-		v[i] = load_floats(end + i * LANES);
-	if (rest)
-		accumulate(partial, v, GROUP_VECTORS, kind);
+	if (rest) {
+		EACH(load_floats(end + (size_t)i * LANES));
+		accumulate(partial, v, count, kind);
+	}
 	UNROLL
 	for (size_t i = 0; i < PARTIALS; i++)
 		store_floats(job->scratch->carry + i * LANES, partial[i]);
@@ -222,7 +230,7 @@ static __always_inline void run_row(const struct walk *walk, u32 row, u64 recipe
 static __always_inline void run_rows(struct walk *walk, u64 recipe, u32 kind)
 {
 	for (u32 row = 0; row < walk->job->rows; row++) {
-		aim_at_row(walk, row);
+		aim_at_row(walk, row, recipe == ANY_CHAIN ? VD_CHAIN_VECTORS : GROUP_VECTORS);
 		run_row(walk, row, recipe, kind);
 	}
 }

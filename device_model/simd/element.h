@@ -139,7 +139,7 @@ static __always_inline vfloat read_apart(const u8 *address, s64 step, u32 type)
 
 	/* The second load starts one float early, so that it ends with the last element. */
 	if (type == VDAVINCI_TYPE_F32 && step == 2 * sizeof(float))
-		return __builtin_shufflevector(load_floats(address), load_floats(address + sizeof(vfloat) - sizeof(float)), EVEN_LANES);
+		return __builtin_shufflevector(load_floats(address), load_floats(address + sizeof(vfloat) - sizeof(float)), EACH_LANE(EVEN, 1));
 	UNROLL
 	for (s64 i = 0; i < LANES; i++) {
 		if (type == VDAVINCI_TYPE_F32)

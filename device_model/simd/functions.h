@@ -82,21 +82,27 @@ static __always_inline void exponentials(vfloat *v, u32 count, bool extreme)
 		vfloat scaled = sum[i] * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1));
 
 		scaled = pick(v[i] > 89.0F, (vfloat)splat_bits(INFINITY_BITS), pick(v[i] < -104.0F, (vfloat){}, scaled));
-		v[i] = extreme ? scaled : (vfloat)((vword)sum[i] + ((vword)shifted[i] << 23));
+		v[i] = extreme ? canonical(scaled) : (vfloat)((vword)sum[i] + ((vword)shifted[i] << 23));
 	}
 }
 
 static __always_inline void exponential_of_each(vfloat *v, u32 count)
 {
+	vfloat hidden[ABREAST];
 	vint beyond = {};
 
 	UNROLL
 	for (u32 i = 0; i < count; i++)
 		beyond |= (vint)splat(86) - (vint)absolute(v[i]);
-	if (likely(!any(beyond)))
+	if (likely(!any(beyond))) {
 		exponentials(v, count, false);
-	else
-		exponentials(v, count, true);
+		return;
+	}
+	/* Or the compiler merges the two paths, and the usual one keeps all that this one needs. */
+	EACH_OF(hidden, v[i]);
+	asm("" : "+m"(hidden));
+	EACH_OF(v, hidden[i]);
+	exponentials(v, count, true);
 }
 
 static __always_inline vfloat exponential(vfloat v)

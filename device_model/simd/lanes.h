@@ -19,6 +19,22 @@ typedef VECTOR(double) vdouble;
 /* Arrays of vectors stay in registers only if the loops over them are unrolled. */
 #define UNROLL _Pragma("GCC unroll 16")
 
+/* Indices for __builtin_shufflevector(). */
+#define FOUR_LANES(index, first, x) index(first, x), index((first) + 1, x), index((first) + 2, x), index((first) + 3, x)
+#define EIGHT_LANES(index, first, x) FOUR_LANES(index, first, x), FOUR_LANES(index, (first) + 4, x)
+#if LANES == 4
+#define EACH_LANE(index, x) FOUR_LANES(index, 0, x)
+#elif LANES == 8
+#define EACH_LANE(index, x) EIGHT_LANES(index, 0, x)
+#else
+#define EACH_LANE(index, x) EIGHT_LANES(index, 0, x), EIGHT_LANES(index, 8, x)
+#endif
+#define ZIPPED(lane, first) ((lane) % 2 * LANES + (lane) / 2 + (first))
+#define SWAPPED(lane, distance) (((lane) ^ (distance)) % LANES)
+#define EVEN(lane, overlap) (2 * (lane) + (lane) / (LANES / 2) * (overlap))
+#define ZIP_LOW EACH_LANE(ZIPPED, 0)
+#define ZIP_HIGH EACH_LANE(ZIPPED, LANES / 2)
+
 #define QUIET_NAN 0x7fc00000
 #define INFINITY_BITS 0x7f800000
 #define MAGNITUDE 0x7fffffff

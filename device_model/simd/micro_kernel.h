@@ -120,6 +120,7 @@ static __always_inline void multiply_tile(const struct vd_strip *strip, u32 colu
 			ahead += PREFETCH_DEPTH * strip->ahead.stride[VDAVINCI_COLUMN];
 			pause = a + min_t(size_t, PREFETCH_DEPTH * sizeof(float), a_end - a);
 		}
+		_Pragma("GCC unroll 2")
 		for (; a < pause; a += group * sizeof(float), b += group * b_pitch) {
 			UNROLL
 			for (u32 i = group; i--;)

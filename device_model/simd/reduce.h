@@ -39,6 +39,14 @@ static __always_inline vfloat fold_vectors(vfloat *partial, u32 count, u32 kind)
  */
 static __always_inline vfloat fold_lanes(vfloat *vectors, u32 count, u32 kind)
 {
+#define FOLD(v, distance) ((distance) < LANES ? combine(v, __builtin_shufflevector(v, v, EACH_LANE(SWAPPED, distance)), kind) : (v))
+	/* The same pairs, with cheaper shuffles. */
+	if (count == 1) {
+		vectors[0] = FOLD(vectors[0], 8);
+		vectors[0] = FOLD(vectors[0], 4);
+		vectors[0] = FOLD(vectors[0], 2);
+		return FOLD(vectors[0], 1);
+	}
 	UNROLL
 	for (int round = 1; round <= __builtin_ctz(LANES); round++) {
 		u32 half = count >> round, pairs = half ?: 1;

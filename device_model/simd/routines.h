@@ -4,13 +4,11 @@
  *
  *   LEVEL, LEVEL_NAME, LEVEL_FEATURES   its struct vd_simd
  *   PANEL_VECTORS                       the micro-kernel's width
- *   ZIP_LOW, ZIP_HIGH                   shuffle indices that interleave two vectors
  *   multiply_add()                      a * b + c, rounded once if the CPU can
  *   square_root()
  *   half_to_float(), float_to_half()
  *   stream_floats(), end_streaming()    aligned stores past the caches, and their fence
  *   widen_halves()                      zero extension
- *   EVEN_LANES                          shuffle indices: see read_apart()
  *   WIDEN_BYTES()                       sign extension from memory; optional
  *   INTEGER_GROUP, add_integer_products()  sum + the products within each word: 2 of 16 bits, or
  *                                       4 bytes, of which those of b are unsigned
@@ -18,6 +16,7 @@
  */
 #include "chain.h"
 #include "convert.h"
+#include "integer.h"
 #include "matvec.h"
 #include "micro_kernel.h"
 #include "scaled.h"
@@ -35,6 +34,7 @@ const struct vd_simd LEVEL = {
 	.store = store,
 	.copy_rows = copy_rows,
 	.chain = chain,
+	.integer_chain = integer_chain,
 	.stencil = stencil,
 	.multiply = multiply,
 	.multiply_windows = multiply_windows,

@@ -17,6 +17,7 @@
 #define VD_REDUCTION_LANES 32
 #define VD_SCALED_STREAMS 4
 #define VD_SCALE_FLOATS 4096
+#define VD_INTEGER_CHUNK 256
 #define VD_CACHE_LINE 64
 
 /* Element [r][c] is base[r * row_pitch + c / panel_width * panel_pitch + c % panel_width]. */
@@ -35,6 +36,7 @@ struct vd_chain_scratch {
 	float repeated[1 + VDAVINCI_MAX_INPUTS][VD_STRIP_FLOATS]; /* a broadcast, or a short row */
 	float end[VD_STRIP_FLOATS]; /* of a row, with a vector to spare on each side */
 	float carry[VD_REDUCTION_LANES]; /* a row's partial results */
+	s64 integers[VDAVINCI_ARG_INPUT3 + 2][VD_INTEGER_CHUNK];
 };
 
 /*
@@ -51,8 +53,7 @@ struct vd_chain_job {
 	bool streaming; /* past the caches */
 	float *totals; /* gets each row's reduction so far */
 	struct vd_view dst; /* may be absent */
-	struct vd_view src;
-	struct vd_view input[VDAVINCI_MAX_INPUTS];
+	struct vd_view sources[1 + VDAVINCI_MAX_INPUTS]; /* the starting value, and the inputs */
 };
 
 /* results[i] = the reduction over the taps of image[i + offset], in a sum each times its weight, plus the bias. */
@@ -108,6 +109,8 @@ struct vd_simd {
 	void (*copy_rows)(const struct vd_view *dst, const struct vd_view *src, u32 rows, u32 columns);
 
 	void (*chain)(const struct vd_chain_job *job);
+	/* Its views have any integer type and strides. */
+	void (*integer_chain)(const struct vd_chain_job *job, const struct vd_view *reduced);
 	void (*stencil)(const struct vd_stencil *job);
 
 	void (*multiply)(const struct vd_strip *strip);

@@ -4,7 +4,7 @@
 #include "elementwise.h"
 
 /* With its input and output, a tile of this many floats stays in a part of L2. */
-#define TILE_ELEMENTS 16384
+#define TILE_ELEMENTS 32768
 
 static struct builtin kernel = { &elementwise_file, "aclnn_rows" };
 
@@ -127,7 +127,7 @@ static void plan_fused(struct plan *plan, const struct view *const tensors[OPERA
 	nest_init(&nest, fusion.map.views, tensors[0]->rank - 1);
 	fusion.rows = nest_take(&nest, 0);
 	tile_rows = even_piece(fusion.rows.size,
-			       min(max(TILE_ELEMENTS / fusion.columns.size, 1), ROW_TILE_ROWS), 1);
+			       min(max(min(TILE_ELEMENTS, tile_room(plan, elements)) / fusion.columns.size, 1), ROW_TILE_ROWS), 1);
 	program->rows = tiling_add(&fusion.args.tiling, fusion.map.views, &fusion.rows, tile_rows,
 				   VDAVINCI_ROW);
 	blocks = tiling_finish(&fusion.args.tiling, fusion.map.views, &nest,
@@ -147,7 +147,7 @@ void plan_rows(struct plan *plan, const struct view *const tensors[OPERANDS], si
 	       const struct stage *stages)
 {
 	const struct aclextAxis *along = &tensors[0]->axis[axis];
-	bool strided = along->stride > 1 && view_elements(tensors[0]) > TILE_ELEMENTS;
+	bool strided = along->stride > 1 && view_elements(tensors[0]) > MIN_BLOCK_ELEMENTS;
 
 	if (plan->status || !view_elements(tensors[0]))
 		return;

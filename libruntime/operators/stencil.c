@@ -9,7 +9,7 @@ enum { DST, SRC, WEIGHTS, BIAS, ORIGINS };
 
 /* A staged plane should stay in L1; and all channels in L2, beside the weights. */
 #define PLANE_FLOATS 4096
-#define CHANNELS_FLOATS (64 << 10)
+#define CHANNELS_FLOATS (96 << 10)
 /* Beyond this, most of what is staged would be skipped. */
 #define MAX_PHASES 64
 #define STRIP_ROWS 6

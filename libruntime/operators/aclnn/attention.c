@@ -11,7 +11,7 @@ enum { OUT, Q, K, V, BIAS, MASK };
 enum sparse_mode { DEFAULT_MASK, WHOLE_MASK, CAUSAL_FROM_START, CAUSAL_FROM_END };
 
 /* Enough rows for one packing of the keys to be worth it, while the scores stay in L2. */
-#define TILE_QUERIES 192
+#define TILE_QUERIES 252
 #define TILE_KEYS 256
 /* With less work than this, a second worker only gets in the way. */
 #define MIN_BLOCK_MACS (1 << 15)

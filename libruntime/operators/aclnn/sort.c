@@ -7,39 +7,47 @@
 
 #define PLACE_RANGE (1L << 31)
 
-/* For [size][rows], with a size that is a power of two. The rows are innermost, to fill the lanes.
+/*
+ * For [size][rows], with a size that is a power of two. The rows are innermost, to fill the lanes.
+ * Once the runs are as long as @wanted, a merge drops the greater half.
  */
-static struct view sort_keys(struct plan *plan, struct view keys)
+static struct view sort_keys(struct plan *plan, struct view keys, int64_t wanted)
 {
 	int64_t size = view_size(&keys, 0), rows = view_size(&keys, 1);
 	struct view other = plan_temporary(plan, &keys, I64);
 
-	for (int64_t merged = 2; merged <= size; merged *= 2) {
-		for (int64_t half = merged / 2; half; half /= 2) {
+	for (int64_t run = 1; run < size;) {
+		bool drops = run >= wanted;
+
+		for (int64_t half = run; half; half /= 2) {
 			struct view halves[2][2], swap = keys;
 
 			/* A merge's first round pairs each element with its mirror image. */
 			for (int i = 0; i < 2; i++) {
-				struct view runs = i ? other : keys;
-				bool mirrored = half == merged / 2;
+				struct view runs = view_slice(i ? &other : &keys, 0, 0, size, 1);
 
 				view_reshape(&runs, SIZES(size / half / 2, 2 * half, rows));
 				halves[i][0] = view_slice(&runs, 1, 0, half, 1);
-				halves[i][1] = view_slice(&runs, 1, mirrored ? 2 * half - 1 : half,
-							  half, mirrored ? -1 : 1);
+				halves[i][1] = view_slice(&runs, 1, half == run ? 2 * half - 1 : half, half, half == run ? -1 : 1);
+			}
+			if (drops && half == run) {
+				halves[1][0].axis[0].stride /= 2;
+				size /= 2;
+			} else {
+				MAP(&halves[1][1], OF(&halves[0][0], &halves[0][1]), WITH(MAX, X1));
 			}
 			MAP(&halves[1][0], OF(&halves[0][0], &halves[0][1]), WITH(MIN, X1));
-			MAP(&halves[1][1], OF(&halves[0][0], &halves[0][1]), WITH(MAX, X1));
 			keys = other;
 			other = swap;
 		}
+		run *= drops ? 1 : 2;
 	}
 	return keys;
 }
 
-/* The places in ascending order of @ranks, which are from -2^31 to 2^31 - 1 and of shape
+/* The first @wanted places in ascending order of @ranks, which are from -2^31 to 2^31 - 1 and of shape
  * [size][rows]. */
-static struct view order_of(struct plan *plan, const struct view *ranks, bool descending)
+static struct view order_of(struct plan *plan, const struct view *ranks, bool descending, int64_t wanted)
 {
 	int64_t size = view_size(ranks, 0), padded = 1;
 	struct view places = plan_iota(plan, size, 0, 2), keys = *ranks, used, padding;
@@ -55,8 +63,8 @@ static struct view order_of(struct plan *plan, const struct view *ranks, bool de
 	    WITH(MUL_ADD, IMMEDIATE, X1, 0, descending ? -1 : 1),
 	    WITH(MUL_ADD, IMMEDIATE, X2, 0, PLACE_RANGE));
 
-	keys = sort_keys(plan, keys);
-	used = view_slice(&keys, 0, 0, size, 1);
+	keys = sort_keys(plan, keys, wanted);
+	used = view_slice(&keys, 0, 0, wanted, 1);
 	MAP(&used, OF(&used), DO(SAVE), BY(DIV, PLACE_RANGE),
 	    WITH(MUL_ADD, IMMEDIATE, SAVED, 0, -PLACE_RANGE));
 	return used;
@@ -70,7 +78,7 @@ static struct view gathered(struct plan *plan, const struct view *table, const s
 	return result;
 }
 
-static struct view sorted_places(struct plan *plan, const struct view *values, bool descending)
+static struct view sorted_places(struct plan *plan, const struct view *values, bool descending, int64_t wanted)
 {
 	struct view ranks, first, high;
 
@@ -81,17 +89,17 @@ static struct view sorted_places(struct plan *plan, const struct view *values, b
 		MAP(&ranks, OF(&ranks, &ranks), WITH(MUL_ADD, IMMEDIATE, IMMEDIATE, 0, -1),
 		    BY(ADD, 1), BY(SUB, PLACE_RANGE), DO(SAVE), WITH(LOAD, X1), BY(LESS, 0),
 		    WITH(SELECT, SAVED, X1));
-		return order_of(plan, &ranks, descending);
+		return order_of(plan, &ranks, descending, wanted);
 	}
 	if (values->type != I64)
-		return order_of(plan, values, descending);
+		return order_of(plan, values, descending, wanted);
 
 	/* The low half is unsigned, and its store wraps. */
 	ranks = VALUE(I32, OF(values), BY(ADD, PLACE_RANGE));
-	first = order_of(plan, &ranks, descending);
+	first = order_of(plan, &ranks, descending, view_size(values, 0));
 	high = gathered(plan, values, &first);
 	high = view_half(&high, 1, I32);
-	ranks = order_of(plan, &high, descending);
+	ranks = order_of(plan, &high, descending, wanted);
 	return gathered(plan, &first, &ranks);
 }
 
@@ -117,12 +125,11 @@ static aclnnStatus sort(struct plan *plan, const aclTensor *self, int64_t dim, b
 
 	view_move_axis(&moved, axis, 0);
 	for (size_t i = 0; i < moved.rank; i++)
-		sizes[i] = view_size(&moved, i);
+		sizes[i] = i ? view_size(&moved, i) : view_size(&shape, axis);
 	moved = plan_reshaped(plan, &moved, SIZES(size, view_span(&moved, 1, moved.rank)));
-	order = sorted_places(plan, &moved, descending);
+	order = sorted_places(plan, &moved, descending, sizes[0]);
 	view_reshape(&order, src.rank, sizes);
 	view_move_axis(&order, 0, axis);
-	order = view_slice(&order, axis, 0, view_size(&shape, axis), 1);
 	if (values.type) {
 		plan_protect(plan, &values, &src);
 		plan_indexed(plan, false, &values, &src, &order, axis);
