@@ -42,7 +42,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 Q := $(if $(V),,@)
 step = @mkdir -p $(@D) $(if $(V),,&& printf '  %-7s %s\n' $(1) $@)
 
-.PHONY: all demo check bench lint format module clean
+.PHONY: all demo check check-clients bench lint format module clean
 all:
 
 include libruntime/rules.mk
@@ -70,6 +70,11 @@ check:
 	@$(MAKE) SANITIZE=address,undefined selftests
 	@$(MAKE) SANITIZE=thread selftests
 	@selftests/run_everywhere $(KERNELS)
+
+check-clients:
+	@tools/setup/install build test
+	@$(MAKE) all
+	@tools/setup/with-llama $(BUILD) -m pytest -q selftests/clients
 
 bench:
 	@tools/setup/install build test bench

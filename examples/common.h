@@ -41,6 +41,40 @@ static inline void *upload(const float *numbers, size_t count)
 	return memory;
 }
 
+/* Opens the device, and finds a kernel in the file that the command line names. */
+static inline aclrtFuncHandle load_kernel(int argc, char **argv, const char *name)
+{
+	aclrtFuncHandle kernel;
+	aclrtBinHandle binary;
+
+	if (argc != 2) {
+		fprintf(stderr, "Usage: %s %s.elf\n", argv[0], name);
+		exit(EXIT_FAILURE);
+	}
+	CHECK(aclInit(NULL));
+	CHECK(aclrtSetDevice(0));
+	CHECK(aclrtBinaryLoadFromFile(argv[1], NULL, &binary));
+	CHECK(aclrtBinaryGetFunction(binary, name, &kernel));
+	return kernel;
+}
+
+/* For a kernel from a template, which shares its tiles among any number of blocks. */
+static inline void run_kernel(aclrtFuncHandle kernel, void *args, size_t size)
+{
+	const uint32_t blocks = 64;
+
+	CHECK(aclrtLaunchKernelWithHostArgs(kernel, blocks, NULL, NULL, args, size, NULL, 0));
+	CHECK(aclrtSynchronizeStream(NULL));
+}
+
+static inline void check_close(double value, double expected, double tolerance)
+{
+	if (fabs(value - expected) <= tolerance)
+		return;
+	fprintf(stderr, "a result is %.9g, not %.9g\n", value, expected);
+	exit(EXIT_FAILURE);
+}
+
 /* Compares every row and column of c = a * b, at some of its elements, with a plain loop. */
 static inline void check_product(const float *a, const float *b, const float *c, size_t m, size_t n,
 				 size_t k)
@@ -55,11 +89,7 @@ static inline void check_product(const float *a, const float *b, const float *c,
 			expected += term;
 			magnitude += fabs(term);
 		}
-		if (!(fabs(c[row * n + column] - expected) <= 1e-6 * magnitude)) {
-			fprintf(stderr, "c[%zu][%zu] is %.9g, not %.9g\n", row, column,
-				c[row * n + column], expected);
-			exit(EXIT_FAILURE);
-		}
+		check_close(c[row * n + column], expected, 1e-6 * magnitude);
 	}
 }
 

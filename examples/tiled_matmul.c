@@ -7,18 +7,7 @@
 int main(int argc, char **argv)
 {
 	const int64_t m = 500, n = 200, k = 600;
-	aclrtFuncHandle kernel;
-	aclrtBinHandle binary;
-
-	if (argc != 2) {
-		fprintf(stderr, "Usage: %s tiled_matmul.elf\n", argv[0]);
-		return EXIT_FAILURE;
-	}
-	CHECK(aclInit(NULL));
-	CHECK(aclrtSetDevice(0));
-	CHECK(aclrtBinaryLoadFromFile(argv[1], NULL, &binary));
-	CHECK(aclrtBinaryGetFunction(binary, "tiled_matmul", &kernel));
-
+	aclrtFuncHandle kernel = load_kernel(argc, argv, "tiled_matmul");
 	float *a = random_floats(m * k, 1), *b = random_floats(k * n, 2),
 	      *c = random_floats(m * n, 3);
 	struct tiled_matmul_args args = {
@@ -37,7 +26,6 @@ int main(int argc, char **argv)
 	CHECK(aclrtFreeHost(a));
 	CHECK(aclrtFreeHost(b));
 	CHECK(aclrtFreeHost(c));
-	CHECK(aclrtBinaryUnLoad(binary));
 	CHECK(aclrtResetDevice(0));
 	CHECK(aclFinalize());
 	return EXIT_SUCCESS;

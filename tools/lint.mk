@@ -3,11 +3,12 @@
 FOLDERS := device_model driver examples libruntime selftests tools uapi
 C_FILES = $(shell find $(FOLDERS) -name '*.[ch]')
 SCRIPTS = $(shell grep -rlE '^(\#!/bin/|\# shellcheck shell=)' .ci $(FOLDERS))
+PYTHON = "$$(tools/setup/download python)/env/bin/python"
 TIDIED := $(filter-out $(filter-out $(MODEL),$(WIDE_LEVELS)), \
 	  $(shell find $(filter-out driver,$(FOLDERS)) -name '*.c'))
 FOR_DEVICE := $(patsubst %.c,$(OBJ)/%.tidy,$(DEVICE_SOURCES) $(DEVICE_LIBRARY))
 
-TIDY_FLAGS = $(LANGUAGE) $(INCLUDES) $(filter-out -fno-crossjumping -fno-gcse,$(FLAGS))
+TIDY_FLAGS = $(LANGUAGE) $(INCLUDES) $(filter-out -fno-crossjumping -fno-gcse -fno-tree-ter,$(FLAGS))
 $(FOR_DEVICE): private TIDY_FLAGS = --target=riscv64-unknown-elf -march=rv64imfd -std=gnu23 \
 	-ffreestanding -nostdlibinc -Ilibruntime/device/include -Iuapi -isystem $(DEVICE)/include
 
@@ -24,6 +25,11 @@ sparse:
 style:
 	$(Q)clang-format-22 --dry-run --Werror $(C_FILES)
 	$(Q)shellcheck -x $(SCRIPTS)
+	$(Q)$(PYTHON) -m ruff format -q --check $(FOLDERS)
+	$(Q)$(PYTHON) -m ruff check -q $(FOLDERS)
+	$(Q)$(PYTHON) -m mypy --no-error-summary
 
 format:
 	@clang-format-22 -i $(C_FILES)
+	@$(PYTHON) -m ruff check -q --select I --fix $(FOLDERS)
+	@$(PYTHON) -m ruff format -q $(FOLDERS)

@@ -15,4 +15,4 @@ $(BUILD)/bench: $(call objects,$(wildcard tools/bench/*.c)) $(LIBRARIES)
 	$(Q)$(LINK) -fopenmp $(filter %.o,$^) $(USE_TOOLKIT) -lOpenCL -o $@
 
 .PHONY: benchmarks
-benchmarks: $(BUILD)/bench
+benchmarks: $(BUILD)/bench examples

@@ -435,7 +435,8 @@ struct vdavinci_cube {
 #define VDAVINCI_MAX_CONVOLVE_N 1024 /* rows * vdavinci_window_extent() of the columns */
 
 /**
- * struct vdavinci_window - along one axis, tap t of output i is source element @origin + i * @stride + t * @dilation
+ * struct vdavinci_window - along one axis, tap t of output i is source element @origin + i *
+ * @stride + t * @dilation
  * @origin: negative for padding in front; its size is less than 2^32
  * @source: elements of the source. Only those between the first tap and the last are accessed.
  * @size: taps; this and the next two are at least 1
@@ -459,13 +460,14 @@ struct vdavinci_window {
  * @axis: for rows, and for columns
  * @dst: the output
  * @src: around it lie zeros for a sum, and else infinities that never win
- * @weights: only for a sum. STENCIL: [planes][size][size], or absent. CONVOLVE: [planes][1][channels * taps]
+ * @weights: only for a sum. STENCIL: [planes][size][size], or absent. CONVOLVE:
+ * [planes][1][channels * taps]
  * @bias: only for a sum, which starts from it: [planes][1][1]; may be absent
  * @epilogue: starts from the result
  *
- * STENCIL makes each plane from the same plane of @src: a pool, or a depthwise convolution. CONVOLVE
- * makes each from all channels, within the cube's limit on multiply-adds. Both take the taps in
- * ascending order of channel, row and column, and sum by fused multiply-adds.
+ * STENCIL makes each plane from the same plane of @src: a pool, or a depthwise convolution.
+ * CONVOLVE makes each from all channels, within the cube's limit on multiply-adds. Both take the
+ * taps in ascending order of channel, row and column, and sum by fused multiply-adds.
  */
 struct vdavinci_stencil {
 	__u32 shape[VDAVINCI_AXES];
@@ -485,7 +487,8 @@ static inline __u64 vdavinci_window_extent(const struct vdavinci_stencil *stenci
 {
 	const struct vdavinci_window *axis = &stencil->axis[i];
 
-	return stencil->shape[VDAVINCI_ROW + i] + (__u64)(axis->size - 1) * axis->dilation / axis->stride;
+	return stencil->shape[VDAVINCI_ROW + i] +
+	       (__u64)(axis->size - 1) * axis->dilation / axis->stride;
 }
 
 /* The floats that the unit stages for one plane of @src; or more than the limit. */

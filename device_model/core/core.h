@@ -36,7 +36,7 @@ union vd_descriptor {
 	struct vdavinci_vector vector;
 	struct vdavinci_cube cube;
 	struct vdavinci_scaled scaled;
-struct vdavinci_stencil stencil;
+	struct vdavinci_stencil stencil;
 };
 
 /* What the cube's staging area holds. */

@@ -6,7 +6,8 @@
 #define K_BLOCK 576U
 #define ONE 0x3f800000
 
-_Static_assert(VDAVINCI_MAX_STENCIL_FLOATS + VD_STRIP_FLOATS <= VD_A_ROWS * VD_A_PITCH, "room for a plane");
+_Static_assert(VDAVINCI_MAX_STENCIL_FLOATS + VD_STRIP_FLOATS <= VD_A_ROWS * VD_A_PITCH,
+	       "room for a plane");
 _Static_assert(VDAVINCI_MAX_CONVOLVE_N <= VD_MAX_STRIP_COLUMNS, "room for a strip");
 
 bool vd_vector_stencil(struct vd_core *core)
@@ -24,9 +25,11 @@ bool vd_vector_stencil(struct vd_core *core)
 	for (u32 plane = 0; plane < job.planes; plane++) {
 		vd_windows_stage(core, &job, plane, 0);
 		if (job.weights.type)
-			vd_copy_plane(core, weights, vd_view_at(&job.weights, plane, 0, 0), axis[0].size, axis[1].size);
+			vd_copy_plane(core, weights, vd_view_at(&job.weights, plane, 0, 0),
+				      axis[0].size, axis[1].size);
 		if (job.bias.type)
-			vd_copy_plane(core, vd_float_view(bias, 0), vd_view_at(&job.bias, plane, 0, 0), 1, 1);
+			vd_copy_plane(core, vd_float_view(bias, 0),
+				      vd_view_at(&job.bias, plane, 0, 0), 1, 1);
 		core->simd->stencil(&(struct vd_stencil){
 			.reduction = job.stencil->reduction,
 			.taps = job.taps,
@@ -44,9 +47,11 @@ bool vd_vector_stencil(struct vd_core *core)
 }
 
 /* One panel of sums to start from, which stands for all. */
-static struct vd_view stage_bias(struct vd_core *core, const struct vd_windows *job, u32 first, u32 rows)
+static struct vd_view stage_bias(struct vd_core *core, const struct vd_windows *job, u32 first,
+				 u32 rows)
 {
-	struct vd_view bias = vd_view_at(&job->bias, first, 0, 0), staged = vd_float_view(core->scratch->result, VD_MAX_PANEL_WIDTH);
+	struct vd_view bias = vd_view_at(&job->bias, first, 0, 0),
+		       staged = vd_float_view(core->scratch->result, VD_MAX_PANEL_WIDTH);
 
 	if (!bias.type)
 		return bias;
@@ -76,7 +81,8 @@ static void convolve_strip(struct vd_core *core, const struct vd_windows *job, u
 		weights.stride[VDAVINCI_ROW] = weights.stride[VDAVINCI_PLANE];
 		strip.depth = min(K_BLOCK, k - done);
 		strip.b_offsets = scratch->offsets + done;
-		strip.a = vd_view_is_float_rows(&weights) ? weights : vd_float_view(scratch->a, VD_A_PITCH);
+		strip.a = vd_view_is_float_rows(&weights) ? weights :
+							    vd_float_view(scratch->a, VD_A_PITCH);
 		if (strip.a.base != weights.base)
 			vd_simd_load_rows(core->simd, &strip.a, &weights, strip.rows, strip.depth);
 		strip.ahead = (struct vd_view){};
@@ -104,6 +110,7 @@ bool vd_cube_convolve(struct vd_core *core)
 
 	weights = (u64)job.planes * stencil->channels * job.taps;
 	core->work.macs += weights * stencil->shape[VDAVINCI_ROW] * stencil->shape[VDAVINCI_COLUMN];
-	core->budget -= (s64)(weights * (job.length + VD_MAX_PANEL_WIDTH) / VD_MACS_PER_BUDGET_UNIT);
+	core->budget -=
+		(s64)(weights * (job.length + VD_MAX_PANEL_WIDTH) / VD_MACS_PER_BUDGET_UNIT);
 	return true;
 }

@@ -16,7 +16,8 @@ static __always_inline void move_elements(u8 *dst, s64 dst_step, const u8 *src, 
 	}
 }
 
-static __always_inline void move_strided(const struct vd_view *dst, const struct vd_view *src, u32 columns)
+static __always_inline void move_strided(const struct vd_view *dst, const struct vd_view *src,
+					 u32 columns)
 {
 	s64 dst_step = dst->stride[VDAVINCI_COLUMN], src_step = src->stride[VDAVINCI_COLUMN];
 
@@ -38,12 +39,17 @@ static void move_row(const struct vd_view *dst, const struct vd_view *src, u32 c
 		move_strided(dst, src, columns);
 }
 
-void vd_copy_plane(struct vd_core *core, struct vd_view dst, struct vd_view src, u32 rows, u32 columns)
+void vd_copy_plane(struct vd_core *core, struct vd_view dst, struct vd_view src, u32 rows,
+		   u32 columns)
 {
-	bool every_other = src.size == sizeof(float) && src.stride[VDAVINCI_COLUMN] == 2 * sizeof(float) && columns >= core->simd->lanes;
-	bool short_rows = rows > 1 && columns * dst.size <= SHORT_ROW_BYTES && vd_view_is_dense(&src);
+	bool every_other = src.size == sizeof(float) &&
+			   src.stride[VDAVINCI_COLUMN] == 2 * sizeof(float) &&
+			   columns >= core->simd->lanes;
+	bool short_rows = rows > 1 && columns * dst.size <= SHORT_ROW_BYTES &&
+			  vd_view_is_dense(&src);
 	/* Loads and stores of F32 keep every bit, and they transpose in registers. */
-	bool as_floats = dst.type == src.type && src.size == sizeof(float) && vd_view_is_transposed(&src);
+	bool as_floats = dst.type == src.type && src.size == sizeof(float) &&
+			 vd_view_is_transposed(&src);
 
 	if (as_floats) {
 		dst.type = VDAVINCI_TYPE_F32;
@@ -103,7 +109,7 @@ static void fill_padding(struct vd_core *core, const struct vd_view *dst, const 
 
 			vd_fill_span(dst, plane, row, 0, left, copy->fill);
 			vd_fill_span(dst, plane, row, left + (inside ? inner[VDAVINCI_COLUMN] : 0),
-				  columns, copy->fill);
+				     columns, copy->fill);
 		}
 		vd_tile_charge(core, dst, rows, columns);
 	}

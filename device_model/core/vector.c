@@ -157,7 +157,8 @@ static void run_chunk(struct vd_core *core, const struct vd_map *map, const stru
 		};
 
 		for (u32 i = 0; map->chain && i < VDAVINCI_MAX_INPUTS; i++)
-			job.sources[1 + i] = fetch(core, &map->input[i], chunk, scratch->staged[1 + i], true);
+			job.sources[1 + i] =
+				fetch(core, &map->input[i], chunk, scratch->staged[1 + i], true);
 		core->simd->chain(&job);
 		result = job.dst;
 	}
@@ -171,7 +172,8 @@ static void run_chunk(struct vd_core *core, const struct vd_map *map, const stru
 static void choose_chunk(const struct vd_map *map, u32 *rows, u32 *columns)
 {
 	bool by_chain = map->chain || map->reduction;
-	bool in_place = usable_in_place(&map->src, by_chain) && (!by_chain || usable_in_place(&map->dst, false));
+	bool in_place = usable_in_place(&map->src, by_chain) &&
+			(!by_chain || usable_in_place(&map->dst, false));
 	bool transposed = vd_view_is_transposed(&map->src);
 
 	for (u32 i = 0; map->chain && i < VDAVINCI_MAX_INPUTS; i++) {
@@ -243,12 +245,14 @@ static bool has_only_integers(const struct vd_map *map)
 	return all;
 }
 
-static void run_plane(struct vd_core *core, const struct vd_map *map, u32 plane, u32 rows, u32 columns)
+static void run_plane(struct vd_core *core, const struct vd_map *map, u32 plane, u32 rows,
+		      u32 columns)
 {
 	struct vd_map part;
 
 	if (!map->chain && !map->reduction && map->src.type == map->dst.type) {
-		vd_copy_plane(core, vd_view_at(&map->dst, plane, 0, 0), vd_view_at(&map->src, plane, 0, 0), rows, columns);
+		vd_copy_plane(core, vd_view_at(&map->dst, plane, 0, 0),
+			      vd_view_at(&map->src, plane, 0, 0), rows, columns);
 		return;
 	}
 	if (plane)

@@ -27,6 +27,7 @@ struct vd_windows {
 bool vd_windows_begin(struct vd_core *core, struct vd_windows *job, bool convolves);
 /* Puts a plane of the source in the place of that channel. */
 void vd_windows_stage(struct vd_core *core, const struct vd_windows *job, u32 plane, u32 channel);
-void vd_windows_finish(struct vd_core *core, const struct vd_windows *job, u32 plane, float *results);
+void vd_windows_finish(struct vd_core *core, const struct vd_windows *job, u32 plane,
+		       float *results);
 
 #endif

@@ -32,7 +32,9 @@ static __always_inline vword add_integer_products(vword a, vword b, vword sum)
 {
 	vword products;
 
-	asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0" : "+x"(sum), "=&x"(products) : "x"(a), "x"(b));
+	asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
+	    : "+x"(sum), "=&x"(products)
+	    : "x"(a), "x"(b));
 	return sum;
 }
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * Element-wise chains, and reductions of their rows. The loops are written once. They take a recipe:
- * a constant list of operations, which makes a fused loop of them, or ANY_CHAIN to interpret.
+ * Element-wise chains, and reductions of their rows. The loops are written once. They take a
+ * recipe: a constant list of operations, which makes a fused loop of them, or ANY_CHAIN to
+ * interpret.
  */
 #ifndef VD_CHAIN_H
 #define VD_CHAIN_H
@@ -16,7 +17,8 @@
 #define GROUP_VECTORS (PARTIALS > 4 ? PARTIALS : 4)
 #define GROUP (GROUP_VECTORS * LANES)
 
-/* A strip's values are at base + (column & moves). Those that do not move are a whole strip long. */
+/* A strip's values are at base + (column & moves). Those that do not move are a whole strip long.
+ */
 struct cursor {
 	const float *base;
 	size_t moves;
@@ -64,7 +66,9 @@ static void begin_walk(struct walk *walk, const struct vd_chain_job *job)
 		walk->step[s].x = step->x == VDAVINCI_ARG_IMMEDIATE ? FIRST_IMMEDIATE + s : step->x;
 		walk->step[s].y = step->y == VDAVINCI_ARG_IMMEDIATE ? FIRST_IMMEDIATE + s : step->y;
 		if (step->x == VDAVINCI_ARG_IMMEDIATE || step->y == VDAVINCI_ARG_IMMEDIATE)
-			walk->cursors[FIRST_IMMEDIATE + s] = repeated(job->scratch->immediate[s], splat_from(&step->immediate), VD_CHAIN_VECTORS);
+			walk->cursors[FIRST_IMMEDIATE + s] = repeated(job->scratch->immediate[s],
+								      splat_from(&step->immediate),
+								      VD_CHAIN_VECTORS);
 	}
 }
 
@@ -79,7 +83,8 @@ static __always_inline void aim_at_row(struct walk *walk, u32 row, u32 count)
 
 	for (u32 source = 0; source < walk->sources; source++) {
 		const struct vd_view *view = &job->sources[source];
-		struct cursor *cursor = &walk->cursors[source ? VDAVINCI_ARG_INPUT0 + source - 1 : START];
+		struct cursor *cursor =
+			&walk->cursors[source ? VDAVINCI_ARG_INPUT0 + source - 1 : START];
 		const float *first = (const float *)vd_view_at(view, 0, row, 0).base;
 		float *strip = job->scratch->repeated[source];
 
@@ -94,10 +99,14 @@ static __always_inline void aim_at_row(struct walk *walk, u32 row, u32 count)
 	}
 }
 
-#define RUN_STEP(s, op) run_step(v, count, op, locate(walk, walk->step[s].x, column), locate(walk, walk->step[s].y, column), scratch)
-#define RUN_RECIPE_STEP(s) ((u8)(recipe >> 8 * (s)) ? RUN_STEP(s, (u8)(recipe >> 8 * (s))) : (void)0)
+#define RUN_STEP(s, op)                                               \
+	run_step(v, count, op, locate(walk, walk->step[s].x, column), \
+		 locate(walk, walk->step[s].y, column), scratch)
+#define RUN_RECIPE_STEP(s) \
+	((u8)(recipe >> 8 * (s)) ? RUN_STEP(s, (u8)(recipe >> 8 * (s))) : (void)0)
 
-static __always_inline void evaluate(vfloat *v, u32 count, const struct walk *walk, size_t column, struct vd_chain_scratch *scratch, u64 recipe)
+static __always_inline void evaluate(vfloat *v, u32 count, const struct walk *walk, size_t column,
+				     struct vd_chain_scratch *scratch, u64 recipe)
 {
 	const float *start = locate(walk, START, column);
 
@@ -117,7 +126,8 @@ static __always_inline void evaluate(vfloat *v, u32 count, const struct walk *wa
 	RUN_RECIPE_STEP(7);
 }
 
-static __always_inline void store_strip(float *dst, vfloat *v, u32 count, bool streaming, u64 recipe)
+static __always_inline void store_strip(float *dst, vfloat *v, u32 count, bool streaming,
+					u64 recipe)
 {
 	vint unordered = {};
 
@@ -125,7 +135,8 @@ static __always_inline void store_strip(float *dst, vfloat *v, u32 count, bool s
 	for (u32 i = 0; i < count; i += 2)
 		unordered |= either_is_nan(v[i], v[i + 1]);
 	/* The last step may have seen to that. */
-	if (recipe >> (63 - __builtin_clzll(recipe | 1)) / 8 * 8 != VDAVINCI_STEP_EXP && unlikely(any(unordered))) {
+	if (recipe >> (63 - __builtin_clzll(recipe | 1)) / 8 * 8 != VDAVINCI_STEP_EXP &&
+	    unlikely(any(unordered))) {
 		EACH(canonical(v[i]));
 	}
 	if (streaming) {
@@ -143,7 +154,8 @@ static __always_inline void accumulate(vfloat *partial, const vfloat *v, u32 cou
 }
 
 /* Whole strips of @count vectors, from @column on. Returns where they end. */
-static __always_inline size_t run_strips(const struct walk *walk, size_t column, u32 count, float *dst, vfloat *partial, u64 recipe, u32 kind)
+static __always_inline size_t run_strips(const struct walk *walk, size_t column, u32 count,
+					 float *dst, vfloat *partial, u64 recipe, u32 kind)
 {
 	bool streaming = walk->job->streaming && (unsigned long)dst % VD_CACHE_LINE == 0;
 	struct vd_chain_scratch *scratch = walk->job->scratch;
@@ -167,7 +179,8 @@ static __always_inline size_t run_strips(const struct walk *walk, size_t column,
  */
 static __always_inline void evaluate_end(const struct walk *walk, float *end, u64 recipe)
 {
-	u32 columns = walk->job->columns, first = columns / GROUP * GROUP, last = columns < LANES ? 0 : columns - LANES;
+	u32 columns = walk->job->columns, first = columns / GROUP * GROUP,
+	    last = columns < LANES ? 0 : columns - LANES;
 
 	for (u32 next = first; next < columns; next += LANES) {
 		u32 column = min(next, last);
@@ -206,7 +219,8 @@ static __always_inline void run_row(const struct walk *walk, u32 row, u64 recipe
 		store_floats(end + i, neutral(kind));
 	UNROLL
 	for (size_t i = 0; i < PARTIALS; i++)
-		partial[i] = job->resume ? load_floats(job->scratch->carry + i * LANES) : neutral(kind);
+		partial[i] = job->resume ? load_floats(job->scratch->carry + i * LANES) :
+					   neutral(kind);
 
 	if (recipe == ANY_CHAIN)
 		column = run_strips(walk, column, VD_CHAIN_VECTORS, dst, partial, recipe, kind);
@@ -236,9 +250,11 @@ static __always_inline void run_rows(struct walk *walk, u64 recipe, u32 kind)
 }
 
 #define VDAVINCI_STEP_ 0
-#define PACK_STEPS(a, b, c, d, e, f, g, h, ...) \
-	((u64)VDAVINCI_STEP_##a | (u64)VDAVINCI_STEP_##b << 8 | (u64)VDAVINCI_STEP_##c << 16 | (u64)VDAVINCI_STEP_##d << 24 | \
-	 (u64)VDAVINCI_STEP_##e << 32 | (u64)VDAVINCI_STEP_##f << 40 | (u64)VDAVINCI_STEP_##g << 48 | (u64)VDAVINCI_STEP_##h << 56)
+#define PACK_STEPS(a, b, c, d, e, f, g, h, ...)                                                \
+	((u64)VDAVINCI_STEP_##a | (u64)VDAVINCI_STEP_##b << 8 | (u64)VDAVINCI_STEP_##c << 16 | \
+	 (u64)VDAVINCI_STEP_##d << 24 | (u64)VDAVINCI_STEP_##e << 32 |                         \
+	 (u64)VDAVINCI_STEP_##f << 40 | (u64)VDAVINCI_STEP_##g << 48 |                         \
+	 (u64)VDAVINCI_STEP_##h << 56)
 
 /* The chains that are worth a loop of their own: a name, a reduction and the operations. */
 /* clang-format off */
@@ -266,16 +282,18 @@ static __always_inline void run_rows(struct walk *walk, u64 recipe, u32 kind)
 	X(sigmoid, NONE, MUL, EXP, ADD, RECIPROCAL) \
 	X(silu, NONE, SAVE, MUL, EXP, ADD, RECIPROCAL, MUL) \
 	X(gelu, NONE, SAVE, MUL, ERF, MUL_ADD, MUL) \
+	X(biased_gelu, NONE, ADD, SAVE, MUL, ERF, MUL_ADD, MUL) \
 	X(gelu_tanh, NONE, SAVE, MUL, MUL, ADD, MUL, TANH, MUL_ADD, MUL)
 /* clang-format on */
 
-#define DEFINE_LOOP(name, kind, ...) \
-	static noinline void fused_##name(struct walk *walk) \
-	{ \
+#define DEFINE_LOOP(name, kind, ...)                                                             \
+	static noinline void fused_##name(struct walk *walk)                                     \
+	{                                                                                        \
 		run_rows(walk, PACK_STEPS(__VA_ARGS__, , , , , , , , ), VDAVINCI_REDUCE_##kind); \
 	}
-#define TRY_LOOP(name, kind, ...) \
-	if (recipe == PACK_STEPS(__VA_ARGS__, , , , , , , , ) && job->reduction == VDAVINCI_REDUCE_##kind) \
+#define TRY_LOOP(name, kind, ...)                                \
+	if (recipe == PACK_STEPS(__VA_ARGS__, , , , , , , , ) && \
+	    job->reduction == VDAVINCI_REDUCE_##kind)            \
 		loop = fused_##name;
 
 RECIPES(DEFINE_LOOP)

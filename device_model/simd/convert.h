@@ -115,7 +115,9 @@ static __always_inline void load_transposed(const struct vd_panels *panels,
 	}
 }
 
-static __always_inline void load_scattered(const struct vd_panels *panels, const struct vd_view *src, u32 rows, u32 columns, u32 type)
+static __always_inline void load_scattered(const struct vd_panels *panels,
+					   const struct vd_view *src, u32 rows, u32 columns,
+					   u32 type)
 {
 	s64 step = src->stride[VDAVINCI_COLUMN];
 
@@ -124,10 +126,12 @@ static __always_inline void load_scattered(const struct vd_panels *panels, const
 		u32 column = 0;
 
 		for (; vd_type_is_float(type) && column + LANES <= columns; column += LANES)
-			store_floats(panel_column(panels, column) + row * panels->row_pitch, read_apart(from + column * step, step, type));
+			store_floats(panel_column(panels, column) + row * panels->row_pitch,
+				     read_apart(from + column * step, step, type));
 		for (; column < columns; column += LANES)
 			store_floats(panel_column(panels, column) + row * panels->row_pitch,
-				     read_lanes(src, from + column * step, step, min_t(u32, LANES, columns - column)));
+				     read_lanes(src, from + column * step, step,
+						min_t(u32, LANES, columns - column)));
 	}
 }
 
@@ -195,7 +199,8 @@ static void store(const struct vd_view *dst, const struct vd_view *src, u32 rows
 	WITH_FLOAT_TYPE(dst->type, store_rows, dst, src, rows, columns);
 }
 
-static __always_inline void copy_pieces(const struct vd_view *dst, const struct vd_view *src, u32 rows, size_t bytes, size_t piece)
+static __always_inline void copy_pieces(const struct vd_view *dst, const struct vd_view *src,
+					u32 rows, size_t bytes, size_t piece)
 {
 	s64 dst_pitch = dst->stride[VDAVINCI_ROW], src_pitch = src->stride[VDAVINCI_ROW];
 	u8 *to = dst->base;
@@ -203,12 +208,15 @@ static __always_inline void copy_pieces(const struct vd_view *dst, const struct 
 
 	for (s64 row = 0; row < rows; row++) {
 		for (size_t done = 0; done + piece < bytes; done += piece)
-			__builtin_memcpy(to + row * dst_pitch + done, from + row * src_pitch + done, piece);
-		__builtin_memcpy(to + row * dst_pitch + bytes - piece, from + row * src_pitch + bytes - piece, piece);
+			__builtin_memcpy(to + row * dst_pitch + done, from + row * src_pitch + done,
+					 piece);
+		__builtin_memcpy(to + row * dst_pitch + bytes - piece,
+				 from + row * src_pitch + bytes - piece, piece);
 	}
 }
 
-static void copy_every_other(const struct vd_view *dst, const struct vd_view *src, u32 rows, size_t columns)
+static void copy_every_other(const struct vd_view *dst, const struct vd_view *src, u32 rows,
+			     size_t columns)
 {
 	const s64 step = 2 * sizeof(float);
 
@@ -217,8 +225,10 @@ static void copy_every_other(const struct vd_view *dst, const struct vd_view *sr
 		const u8 *from = vd_view_at(src, 0, row, 0).base;
 
 		for (size_t done = 0; done + LANES < columns; done += LANES)
-			store_floats(to + done, read_apart(from + done * step, step, VDAVINCI_TYPE_F32));
-		store_floats(to + columns - LANES, read_apart(from + (columns - LANES) * step, step, VDAVINCI_TYPE_F32));
+			store_floats(to + done,
+				     read_apart(from + done * step, step, VDAVINCI_TYPE_F32));
+		store_floats(to + columns - LANES,
+			     read_apart(from + (columns - LANES) * step, step, VDAVINCI_TYPE_F32));
 	}
 }
 

@@ -139,7 +139,9 @@ static __always_inline vfloat read_apart(const u8 *address, s64 step, u32 type)
 
 	/* The second load starts one float early, so that it ends with the last element. */
 	if (type == VDAVINCI_TYPE_F32 && step == 2 * sizeof(float))
-		return __builtin_shufflevector(load_floats(address), load_floats(address + sizeof(vfloat) - sizeof(float)), EACH_LANE(EVEN, 1));
+		return __builtin_shufflevector(
+			load_floats(address), load_floats(address + sizeof(vfloat) - sizeof(float)),
+			EACH_LANE(EVEN, 1));
 	UNROLL
 	for (s64 i = 0; i < LANES; i++) {
 		if (type == VDAVINCI_TYPE_F32)
@@ -147,7 +149,10 @@ static __always_inline vfloat read_apart(const u8 *address, s64 step, u32 type)
 		else
 			halves[i] = READ_AS(u16, address + i * step);
 	}
-	return type == VDAVINCI_TYPE_F32 ? (vfloat)words : read_vector((const u8 *)&halves, type == VDAVINCI_TYPE_F16 ? type : VDAVINCI_TYPE_BF16, 0);
+	return type == VDAVINCI_TYPE_F32 ?
+		       (vfloat)words :
+		       read_vector((const u8 *)&halves,
+				   type == VDAVINCI_TYPE_F16 ? type : VDAVINCI_TYPE_BF16, 0);
 }
 
 /* @high is the greatest float that fits. */

@@ -39,29 +39,30 @@ static __always_inline vfloat power_of_two(vint exponent)
  * would be chains of dependent instructions, longer than a CPU can look ahead.
  */
 #define ABREAST 4
-#define EACH_OF(array, expression) \
-	UNROLL \
+#define EACH_OF(array, expression)      \
+	UNROLL                          \
 	for (u32 i = 0; i < count; i++) \
 	(array)[i] = (expression)
 
 /* The coefficients are those of the highest power first. */
-#define POLYNOMIALS(results, x, ...) \
-	do { \
-		static const float coefficients[] = { __VA_ARGS__ }; \
-\
-		EACH_OF(results, splat(coefficients[0])); \
-		UNROLL \
-		for (u32 term = 1; term < sizeof(coefficients) / sizeof(float); term++) { \
-			EACH_OF(results, multiply_add((results)[i], (x)[i], splat(coefficients[term]))); \
-		} \
+#define POLYNOMIALS(results, x, ...)                                                            \
+	do {                                                                                    \
+		static const float coefficients[] = { __VA_ARGS__ };                            \
+                                                                                                \
+		EACH_OF(results, splat(coefficients[0]));                                       \
+		UNROLL                                                                          \
+		for (u32 term = 1; term < sizeof(coefficients) / sizeof(float); term++) {       \
+			EACH_OF(results,                                                        \
+				multiply_add((results)[i], (x)[i], splat(coefficients[term]))); \
+		}                                                                               \
 	} while (0)
-#define POLYNOMIAL(x, ...) \
-	({ \
-		const u32 count = 1; \
-		vfloat horner; \
-\
+#define POLYNOMIAL(x, ...)                               \
+	({                                               \
+		const u32 count = 1;                     \
+		vfloat horner;                           \
+                                                         \
 		POLYNOMIALS(&horner, &(x), __VA_ARGS__); \
-		horner; \
+		horner;                                  \
 	})
 
 /* e^v = 2^n e^r with |r| <= ln(2) / 2, where this minimax fit is good to a twentieth of an ulp. */
@@ -73,16 +74,22 @@ static __always_inline void exponentials(vfloat *v, u32 count, bool extreme)
 	EACH_OF(shifted, multiply_add(v[i], splat(0x1.715476p0F), shifter));
 	EACH_OF(r, multiply_add(shifted[i] - shifter, splat(-0x1.62e4p-1F), v[i]));
 	EACH_OF(r, multiply_add(shifted[i] - shifter, splat(-0x1.7f7d1cp-20F), r[i]));
-	POLYNOMIALS(sum, r, 0.00138131646F, 0.00836941414F, 0.041668456F, 0.166665152F, 0.49999994F, 1, 1);
+	POLYNOMIALS(sum, r, 0.00138131646F, 0.00836941414F, 0.041668456F, 0.166665152F, 0.49999994F,
+		    1, 1);
 	UNROLL
 	for (u32 i = 0; i < count; i++) {
-		/* A masked score is -inf, and computing its zero through denormals is slow on Intel. */
-		vint exponent = (vint)((vword)shifted[i] - (vword)shifter) & (absolute(v[i]) <= 104.0F);
+		/* A masked score is -inf, and computing its zero through denormals is slow on
+		 * Intel. */
+		vint exponent = (vint)((vword)shifted[i] - (vword)shifter) &
+				(absolute(v[i]) <= 104.0F);
 		/* In two factors, so that each is a normal number. */
-		vfloat scaled = sum[i] * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1));
+		vfloat scaled = sum[i] * power_of_two(exponent >> 1) *
+				power_of_two(exponent - (exponent >> 1));
 
-		scaled = pick(v[i] > 89.0F, (vfloat)splat_bits(INFINITY_BITS), pick(v[i] < -104.0F, (vfloat){}, scaled));
-		v[i] = extreme ? canonical(scaled) : (vfloat)((vword)sum[i] + ((vword)shifted[i] << 23));
+		scaled = pick(v[i] > 89.0F, (vfloat)splat_bits(INFINITY_BITS),
+			      pick(v[i] < -104.0F, (vfloat){}, scaled));
+		v[i] = extreme ? canonical(scaled) :
+				 (vfloat)((vword)sum[i] + ((vword)shifted[i] << 23));
 	}
 }
 
@@ -184,14 +191,18 @@ static __always_inline void tanh_or_erf_of_each(vfloat *v, u32 count, bool erf)
 	EACH_OF(x, SMALLER(splat(erf ? 4 : 9), absolute(v[i])));
 	EACH_OF(z, x[i] * x[i]);
 	if (erf)
-		POLYNOMIALS(above, z, 1.989878e-6F, 0.000283824134F, 0.00385642052F, 0.0530194901F, 0.192935407F, 1.12837923F);
+		POLYNOMIALS(above, z, 1.989878e-6F, 0.000283824134F, 0.00385642052F, 0.0530194901F,
+			    0.192935407F, 1.12837923F);
 	else
-		POLYNOMIALS(above, z, 1.34198137e-8F, 2.06612567e-5F, 0.00349899568F, 0.133839801F, 1);
+		POLYNOMIALS(above, z, 1.34198137e-8F, 2.06612567e-5F, 0.00349899568F, 0.133839801F,
+			    1);
 	EACH_OF(above, above[i] * x[i]);
 	if (erf)
-		POLYNOMIALS(below, z, 3.74130286e-5F, 0.00117875985F, 0.0151539408F, 0.115096293F, 0.504317343F, 1);
+		POLYNOMIALS(below, z, 3.74130286e-5F, 0.00117875985F, 0.0151539408F, 0.115096293F,
+			    0.504317343F, 1);
 	else
-		POLYNOMIALS(below, z, 7.8047259e-7F, 0.000329103786F, 0.0258902051F, 0.46717301F, 1);
+		POLYNOMIALS(below, z, 7.8047259e-7F, 0.000329103786F, 0.0258902051F, 0.46717301F,
+			    1);
 	EACH_OF(v, with_sign_of(SMALLER(splat(1), above[i] / below[i]), v[i]));
 }
 

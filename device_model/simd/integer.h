@@ -8,14 +8,15 @@
 /* The rows of the scratch area go by enum vdavinci_step_arg; one more is for the running value. */
 #define VALUE (VDAVINCI_ARG_INPUT3 + 1)
 
-#define FOR_ALL(statement) \
+#define FOR_ALL(statement)                                              \
 	_Pragma("GCC ivdep") for (s64 i = 0; i < count; i++) statement; \
 	break
 
 /* With a constant step, the compiler makes vectors of these loops. */
 #define AT(first, type) ((first) + i * (dense ? (s64)sizeof(type) : view.stride[VDAVINCI_COLUMN]))
 
-static __always_inline void load_longs(s64 *to, const struct vd_view view, u32 row, u32 column, s64 count, bool dense)
+static __always_inline void load_longs(s64 *to, const struct vd_view view, u32 row, u32 column,
+				       s64 count, bool dense)
 {
 	const u8 *from = vd_view_at(&view, 0, row, column).base;
 
@@ -32,7 +33,8 @@ static __always_inline void load_longs(s64 *to, const struct vd_view view, u32 r
 	/* clang-format on */
 }
 
-static __always_inline void store_longs(const struct vd_view view, u32 row, u32 column, const s64 *from, s64 count, bool dense)
+static __always_inline void store_longs(const struct vd_view view, u32 row, u32 column,
+					const s64 *from, s64 count, bool dense)
 {
 	u8 *to = vd_view_at(&view, 0, row, column).base;
 
@@ -65,7 +67,8 @@ static u64 integer_power(u64 base, s64 exponent)
 	return result;
 }
 
-static void run_integer_step(s64 (*rows)[VD_INTEGER_CHUNK], const struct vdavinci_step *step, s64 count)
+static void run_integer_step(s64 (*rows)[VD_INTEGER_CHUNK], const struct vdavinci_step *step,
+			     s64 count)
 {
 	const s64 *x = rows[step->x], *y = rows[step->y];
 	s64 *v = rows[VALUE];

@@ -20,7 +20,8 @@ typedef VECTOR(double) vdouble;
 #define UNROLL _Pragma("GCC unroll 16")
 
 /* Indices for __builtin_shufflevector(). */
-#define FOUR_LANES(index, first, x) index(first, x), index((first) + 1, x), index((first) + 2, x), index((first) + 3, x)
+#define FOUR_LANES(index, first, x) \
+	index(first, x), index((first) + 1, x), index((first) + 2, x), index((first) + 3, x)
 #define EIGHT_LANES(index, first, x) FOUR_LANES(index, first, x), FOUR_LANES(index, (first) + 4, x)
 #if LANES == 4
 #define EACH_LANE(index, x) FOUR_LANES(index, 0, x)

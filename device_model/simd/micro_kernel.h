@@ -90,7 +90,8 @@ static __always_inline void multiply_tile(const struct vd_strip *strip, u32 colu
 					  u32 vectors, enum products products)
 {
 	const u32 group = products == PAIR_PRODUCTS && !PACKED_PAIRS ? 2 : 1;
-	s64 a_pitch = strip->a.stride[VDAVINCI_ROW], b_pitch = products == WINDOW_PRODUCTS ? 0 : strip->b.row_pitch;
+	s64 a_pitch = strip->a.stride[VDAVINCI_ROW],
+	    b_pitch = products == WINDOW_PRODUCTS ? 0 : strip->b.row_pitch;
 	s64 out_pitch = strip->out.stride[VDAVINCI_ROW];
 	const u8 *a = strip->a.base, *a_end = a + strip->depth * sizeof(float);
 	const u8 *ahead = column ? NULL : strip->ahead.base;
@@ -120,12 +121,15 @@ static __always_inline void multiply_tile(const struct vd_strip *strip, u32 colu
 			ahead += PREFETCH_DEPTH * strip->ahead.stride[VDAVINCI_COLUMN];
 			pause = a + min_t(size_t, PREFETCH_DEPTH * sizeof(float), a_end - a);
 		}
-		_Pragma("GCC unroll 2")
-		for (; a < pause; a += group * sizeof(float), b += group * b_pitch) {
+		_Pragma("GCC unroll 2") for (; a < pause;
+					     a += group * sizeof(float), b += group * b_pitch)
+		{
 			UNROLL
 			for (u32 i = group; i--;)
 				add_outer_product(sums, a + i * sizeof(float), a_pitch,
-						  b + (products == WINDOW_PRODUCTS ? *offset++ : i * b_pitch), rows, vectors, products);
+						  b + (products == WINDOW_PRODUCTS ? *offset++ :
+										     i * b_pitch),
+						  rows, vectors, products);
 		}
 	}
 

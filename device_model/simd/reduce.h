@@ -39,7 +39,10 @@ static __always_inline vfloat fold_vectors(vfloat *partial, u32 count, u32 kind)
  */
 static __always_inline vfloat fold_lanes(vfloat *vectors, u32 count, u32 kind)
 {
-#define FOLD(v, distance) ((distance) < LANES ? combine(v, __builtin_shufflevector(v, v, EACH_LANE(SWAPPED, distance)), kind) : (v))
+#define FOLD(v, distance)                                                                        \
+	((distance) < LANES ?                                                                    \
+		 combine(v, __builtin_shufflevector(v, v, EACH_LANE(SWAPPED, distance)), kind) : \
+		 (v))
 	/* The same pairs, with cheaper shuffles. */
 	if (count == 1) {
 		vectors[0] = FOLD(vectors[0], 8);

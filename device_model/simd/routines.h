@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * Builds one level. The including file supplies, besides lanes.h and the instructions that it can use:
+ * Builds one level. The including file supplies, besides lanes.h and the instructions that it can
+ * use:
  *
  *   LEVEL, LEVEL_NAME, LEVEL_FEATURES   its struct vd_simd
  *   PANEL_VECTORS                       the micro-kernel's width

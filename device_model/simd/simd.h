@@ -56,7 +56,8 @@ struct vd_chain_job {
 	struct vd_view sources[1 + VDAVINCI_MAX_INPUTS]; /* the starting value, and the inputs */
 };
 
-/* results[i] = the reduction over the taps of image[i + offset], in a sum each times its weight, plus the bias. */
+/* results[i] = the reduction over the taps of image[i + offset], in a sum each times its weight,
+ * plus the bias. */
 struct vd_stencil {
 	u32 reduction;
 	u32 taps;
@@ -105,8 +106,10 @@ struct vd_simd {
 	void (*load)(const struct vd_panels *dst, const struct vd_view *src, u32 rows, u32 columns);
 	void (*store)(const struct vd_view *dst, const struct vd_view *src, u32 rows, u32 columns);
 
-	/* To dense rows, from dense ones or from every other word of at least two vectors. They do not overlap. */
-	void (*copy_rows)(const struct vd_view *dst, const struct vd_view *src, u32 rows, u32 columns);
+	/* To dense rows, from dense ones or from every other word of at least two vectors. They do
+	 * not overlap. */
+	void (*copy_rows)(const struct vd_view *dst, const struct vd_view *src, u32 rows,
+			  u32 columns);
 
 	void (*chain)(const struct vd_chain_job *job);
 	/* Its views have any integer type and strides. */

@@ -21,7 +21,9 @@ static __always_inline void slide(const struct vd_stencil *job, u32 kind)
 			for (size_t i = 0; i < VD_CHAIN_VECTORS; i++) {
 				vfloat x = load_floats(from + i * LANES);
 
-				v[i] = kind == VDAVINCI_REDUCE_SUM ? (vfloat)multiply_add(x, weight, v[i]) : combine(v[i], x, kind);
+				v[i] = kind == VDAVINCI_REDUCE_SUM ?
+					       (vfloat)multiply_add(x, weight, v[i]) :
+					       combine(v[i], x, kind);
 			}
 		}
 		UNROLL

@@ -6,8 +6,8 @@
 #include "functions.h"
 
 #define EACH(expression) EACH_OF(v, expression)
-#define IN_GROUPS(function, ...) \
-	UNROLL \
+#define IN_GROUPS(function, ...)                             \
+	UNROLL                                               \
 	for (u32 first = 0; first < count; first += ABREAST) \
 	function(v + first, count < ABREAST ? count : ABREAST, ##__VA_ARGS__)
 #define ARG(strip) load_floats((strip) + (size_t)i * LANES)

@@ -33,11 +33,11 @@ static aclnnStatus fail_executor(const char *call, const aclOpExecutor *handle)
 static bool is_valid(const aclextLaunch *launch)
 {
 	if (launch->argsSize > VDAVINCI_MAX_ARGS_SIZE || (launch->argsSize && !launch->args) ||
-	    launch->workspaceFieldCount > launch->argsSize / sizeof(uint64_t) ||
-	    (launch->workspaceFieldCount && !launch->workspaceFields))
+	    launch->fieldCount > launch->argsSize / sizeof(uint64_t) ||
+	    (launch->fieldCount && !launch->fields))
 		return false;
-	for (size_t i = 0; i < launch->workspaceFieldCount; i++) {
-		if (launch->workspaceFields[i] > launch->argsSize - sizeof(uint64_t))
+	for (size_t i = 0; i < launch->fieldCount; i++) {
+		if (launch->fields[i].offset > launch->argsSize - sizeof(uint64_t))
 			return false;
 	}
 	return true;
@@ -67,7 +67,7 @@ aclnnStatus aclextCreateExecutor(const char *name, const aclextLaunch *launches,
 			return NN_INVALID(name, "See aclnn/aclnn_ext.h.", "launch %zu is invalid",
 					  i);
 		size += ALIGN(launches[i].argsSize, sizeof(size_t)) +
-			launches[i].workspaceFieldCount * sizeof(size_t);
+			launches[i].fieldCount * sizeof(aclextAddressField);
 	}
 
 	created = object_create(size, nullptr);
@@ -82,8 +82,8 @@ aclnnStatus aclextCreateExecutor(const char *name, const aclextLaunch *launches,
 
 		*copy = launches[i];
 		copy->args = append(&end, copy->args, copy->argsSize);
-		copy->workspaceFields = append(&end, copy->workspaceFields,
-					       copy->workspaceFieldCount * sizeof(size_t));
+		copy->fields =
+			append(&end, copy->fields, copy->fieldCount * sizeof(aclextAddressField));
 	}
 	if (!created || !handle_publish(&executors, &created->object))
 		return NN_FAIL(name, ACLNN_ERR_INNER_CREATE_EXECUTOR,
@@ -93,20 +93,27 @@ aclnnStatus aclextCreateExecutor(const char *name, const aclextLaunch *launches,
 	return ACLNN_SUCCESS;
 }
 
+static void add_to_field(void *args, const aclextAddressField *field, uint64_t distance)
+{
+	uint64_t address;
+
+	memcpy(&address, (char *)args + field->offset, sizeof(address));
+	address += distance;
+	memcpy((char *)args + field->offset, &address, sizeof(address));
+}
+
 static aclError queue(const char *name, const aclextLaunch *launch, void *workspace,
 		      aclrtStream stream)
 {
 	char patched[VDAVINCI_MAX_ARGS_SIZE];
 	const void *args = launch->args;
 
-	if (launch->workspaceFieldCount)
-		args = memcpy(patched, args, launch->argsSize);
-	for (size_t i = 0; i < launch->workspaceFieldCount; i++) {
-		uint64_t address;
-
-		memcpy(&address, patched + launch->workspaceFields[i], sizeof(address));
-		address += (uintptr_t)workspace;
-		memcpy(patched + launch->workspaceFields[i], &address, sizeof(address));
+	for (size_t i = 0; i < launch->fieldCount; i++) {
+		if (launch->fields[i].tensor)
+			continue;
+		if (args != patched)
+			args = memcpy(patched, args, launch->argsSize);
+		add_to_field(patched, &launch->fields[i], (uintptr_t)workspace);
 	}
 	return aclextLaunchOperator(name, launch->function, launch->blockDim, args,
 				    launch->argsSize, stream);
@@ -159,3 +166,68 @@ aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor *executor)
 
 	return retired ? ACLNN_SUCCESS : fail_executor(__func__, executor);
 }
+
+static aclnnStatus move_tensor(const char *call, aclOpExecutor *executor, const aclTensor *tensor,
+			       void *addr)
+{
+	HELD struct executor *found = handle_find(&executors, executor);
+	bool used = false;
+	aclextTensorInfo info;
+
+	if (!found)
+		return fail_executor(call, executor);
+	NN_REQUIRE(call, addr);
+	TRY(aclextReadTensor(call, "tensor", tensor, &info));
+	if (!found->repeatable)
+		return NN_INVALID(call, "Call aclSetAclOpExecutorRepeatable() first.",
+				  "executor is not repeatable");
+	for (size_t i = 0; i < found->launch_count; i++) {
+		const aclextLaunch *launch = &found->launches[i];
+
+		for (size_t j = 0; j < launch->fieldCount; j++) {
+			aclextAddressField *field = (aclextAddressField *)&launch->fields[j];
+
+			if (field->tensor != tensor)
+				continue;
+			add_to_field((void *)launch->args, field,
+				     (uintptr_t)addr - (uintptr_t)field->data);
+			field->data = addr;
+			used = true;
+		}
+	}
+	if (!used && found->launch_count)
+		return NN_INVALID(call, "Pass the handle that the first call got.",
+				  "%s does not access tensor", found->name);
+	return aclSetRawTensorAddr((aclTensor *)tensor, addr);
+}
+
+static aclnnStatus move_member(const char *call, aclOpExecutor *executor, size_t relativeIndex,
+			       const aclTensorList *tensors, void *addr)
+{
+	const aclTensor *const *members;
+	size_t count;
+
+	TRY(aclextReadTensorList(call, "tensors", tensors, &members, &count));
+	if (relativeIndex >= count)
+		return NN_INVALID(call, "Count from 0.",
+				  "relativeIndex is %zu, and there are %zu tensors", relativeIndex,
+				  count);
+	return move_tensor(call, executor, members[relativeIndex], addr);
+}
+
+#define MOVES(kind)                                                                               \
+	aclnnStatus aclSet##kind##TensorAddr(aclOpExecutor *executor, size_t index,               \
+					     aclTensor *tensor, void *addr)                       \
+	{                                                                                         \
+		return move_tensor(__func__, executor, tensor, addr);                             \
+	}                                                                                         \
+	aclnnStatus aclSetDynamic##kind##TensorAddr(aclOpExecutor *executor, size_t irIndex,      \
+						    size_t relativeIndex, aclTensorList *tensors, \
+						    void *addr)                                   \
+	{                                                                                         \
+		return move_member(__func__, executor, relativeIndex, tensors, addr);             \
+	}
+
+MOVES()
+MOVES(Input)
+MOVES(Output)

@@ -121,6 +121,7 @@ aclnnStatus aclextReadTensor(const char *call, const char *name, const aclTensor
 	info->data = found->data;
 	info->offset = found->offset;
 	info->rank = found->rank;
+	info->handle = tensor;
 	memcpy(info->axis, found->axis, found->rank * sizeof(*found->axis));
 	return ACLNN_SUCCESS;
 }

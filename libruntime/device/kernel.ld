@@ -14,10 +14,13 @@ PHDRS
 SECTIONS
 {
 	.text 0xffffffff80000000 : { *(.text .text.*) } :code
-	.rodata 0xffffffff90000000 : { *(.rodata .rodata.* .srodata .srodata.*) } :constants
+	/* Not a section's own address, which is lost when that section is empty. */
+	. = 0xffffffff90000000;
+	.rodata : { *(.rodata .rodata.* .srodata .srodata.*) } :constants
 	.got : { *(.got) } :constants
 	.init_array : { KEEP(*(.init_array .init_array.* .ctors .ctors.*)) } :constants
-	.data 0xffffffffa0000000 : { *(.data .data.* .sdata .sdata.*) } :statics
+	. = 0xffffffffa0000000;
+	.data : { *(.data .data.* .sdata .sdata.*) } :statics
 	.bss : { *(.sbss .sbss.* .bss .bss.* COMMON) } :statics
 	.tdata : { *(.tdata .tdata.* .tbss .tbss.*) } :statics :tls
 	.note.vdavinci 0 (INFO) : { KEEP(*(.note.vdavinci)) } :NONE

@@ -6,7 +6,8 @@
 
 enum cube_math_type { KEEP_DTYPE, ALLOW_FP32_DOWN_PRECISION, USE_FP16, USE_HF32 };
 
-aclnnStatus read_self_and_out(const struct plan *plan, const aclTensor *self, const aclTensor *out, struct view *src, struct view *dst)
+aclnnStatus read_self_and_out(const struct plan *plan, const aclTensor *self, const aclTensor *out,
+			      struct view *src, struct view *dst)
 {
 	TRY(view_of_tensor(plan->call, self == out ? "selfRef" : "self", self, src));
 	return view_of_output(plan->call, self == out ? "selfRef" : "out", out, dst);

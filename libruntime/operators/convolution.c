@@ -12,11 +12,14 @@ static bool plan_depthwise(struct plan *plan, const struct convolution *c)
 {
 	int64_t each = view_size(&c->y, 1) / c->groups;
 	struct stencil stencil = { VDAVINCI_REDUCE_SUM, c->x, c->w, c->bias, .flags = c->flags };
-	struct view y = c->y, *const views[] = { &y, &stencil.src, &stencil.weights, &stencil.bias };
+	struct view y = c->y, *const views[] = { &y, &stencil.src, &stencil.weights,
+						 &stencil.bias };
 
-	view_reshape(&y, SIZES(view_size(&y, 0), c->groups, each, view_size(&y, 2), view_size(&y, 3)));
+	view_reshape(&y,
+		     SIZES(view_size(&y, 0), c->groups, each, view_size(&y, 2), view_size(&y, 3)));
 	view_insert_axis(&stencil.src, 2);
-	view_reshape(&stencil.weights, SIZES(1, c->groups, each, c->window.size[0], c->window.size[1]));
+	view_reshape(&stencil.weights,
+		     SIZES(1, c->groups, each, c->window.size[0], c->window.size[1]));
 	view_reshape(&stencil.bias, SIZES(1, c->groups, each, 1, 1));
 	for (size_t i = 0; i < countof(views); i++)
 		view_move_axis(views[i], 1, 2);
@@ -26,13 +29,16 @@ static bool plan_depthwise(struct plan *plan, const struct convolution *c)
 static bool plan_directly(struct plan *plan, const struct convolution *c)
 {
 	int64_t images = view_size(&c->x, 0), outputs = view_size(&c->y, 1) / c->groups;
-	struct stencil stencil = { VDAVINCI_REDUCE_SUM, c->x, .bias = c->bias, view_size(&c->w, 1), c->flags };
+	struct stencil stencil = { VDAVINCI_REDUCE_SUM, c->x, .bias = c->bias, view_size(&c->w, 1),
+				   c->flags };
 	struct view y = c->y;
 
 	view_reshape(&y, SIZES(images, c->groups, outputs, view_size(&y, 2), view_size(&y, 3)));
-	view_reshape(&stencil.src, SIZES(images, c->groups, stencil.channels, view_size(&c->x, 2), view_size(&c->x, 3)));
+	view_reshape(&stencil.src, SIZES(images, c->groups, stencil.channels, view_size(&c->x, 2),
+					 view_size(&c->x, 3)));
 	view_reshape(&stencil.bias, SIZES(1, c->groups, outputs, 1, 1));
-	stencil.weights = plan_reshaped(plan, &c->w, SIZES(1, c->groups, outputs, 1, view_span(&c->w, 1, 4)));
+	stencil.weights =
+		plan_reshaped(plan, &c->w, SIZES(1, c->groups, outputs, 1, view_span(&c->w, 1, 4)));
 	return stencil.channels && plan_stencil(plan, &y, &c->window, &stencil);
 }
 
@@ -49,7 +55,7 @@ static void plan_as_products(struct plan *plan, const struct convolution *c)
 		batch;
 	uint64_t scratch;
 
-		w = plan_reshaped(plan, &c->w, SIZES(1, c->groups, outputs, depth));
+	w = plan_reshaped(plan, &c->w, SIZES(1, c->groups, outputs, depth));
 	y = plan_reshaped_output(plan, &c->y, SIZES(images, c->groups, outputs, height * width));
 	view_reshape(&bias, SIZES(1, c->groups, outputs, 1));
 	/* A window of one pixel mostly needs no copy. */
@@ -84,8 +90,8 @@ static void plan_as_products(struct plan *plan, const struct convolution *c)
 
 void plan_convolution(struct plan *plan, const struct convolution *c)
 {
-	bool depthwise = view_size(&c->w, 1) == 1 && view_size(&c->y, 1) <= VDAVINCI_MAX_MATVEC_M * c->groups;
-	
+	bool depthwise = view_size(&c->w, 1) == 1 &&
+			 view_size(&c->y, 1) <= VDAVINCI_MAX_MATVEC_M * c->groups;
 
 	/* A window of one pixel is a product as it stands. */
 	if (view_span(&c->w, 2, 4) == 1 || !(depthwise ? plan_depthwise : plan_directly)(plan, c))

@@ -136,7 +136,9 @@ static size_t find_transposed(const struct nest *nest, const struct dimension *c
 {
 	for (size_t input = 1; input < OPERANDS; input++) {
 		for (size_t i = 0; i < nest->rank && columns->stride[input] > 1; i++) {
-			if (nest->dimension[i].stride[input] == 1 && (nest->dimension[i].size >= SHORT_ROW || columns->stride[input] > SHORT_ROW))
+			if (nest->dimension[i].stride[input] == 1 &&
+			    (nest->dimension[i].size >= SHORT_ROW ||
+			     columns->stride[input] > SHORT_ROW))
 				return i;
 		}
 	}
@@ -155,7 +157,9 @@ static uint64_t choose_axes(struct nest *nest, struct dimension axes[VDAVINCI_AX
 	transposed = short_rows ? MAX_RANK : find_transposed(nest, &axes[VDAVINCI_COLUMN]);
 	axes[VDAVINCI_ROW] = nest_take(nest, transposed < MAX_RANK ? transposed : 0);
 	/* Small planes need a long axis, or the tiles would be small too. */
-	for (size_t i = 1; axes[VDAVINCI_ROW].size * axes[VDAVINCI_COLUMN].size < SMALL_PLANE && i < nest->rank; i++)
+	for (size_t i = 1;
+	     axes[VDAVINCI_ROW].size * axes[VDAVINCI_COLUMN].size < SMALL_PLANE && i < nest->rank;
+	     i++)
 		longest = inner[i].size > inner[longest].size ? i : longest;
 	axes[VDAVINCI_PLANE] = nest_take(nest, longest);
 	return short_rows || transposed < MAX_RANK ? TRANSPOSED_COLUMNS :

@@ -56,6 +56,7 @@ aclnnStatus plan_function(struct plan *plan, const char *out_name, const aclTens
 			  const struct argument *arguments, enum result result,
 			  const struct vdavinci_step *steps)
 {
+	static const struct vdavinci_step square[] = { DO(SAVE), WITH(MUL, SAVED), {} };
 	struct view views[MAX_ARGUMENTS], shape, dst, exact;
 	struct formula formula = { .steps = steps };
 	uint32_t common, type;
@@ -83,6 +84,10 @@ aclnnStatus plan_function(struct plan *plan, const char *out_name, const aclTens
 						   common :
 						   type_widened(common));
 	}
+
+	if (steps->op == VDAVINCI_STEP_POW && arguments[1].is_scalar &&
+	    constant_value(&views[1]) == 2)
+		formula.steps = square;
 
 	/* The result has its own type first, so it rounds and overflows where a card's does. */
 	if (type == dst.type || (type_is_float(common) && (type == F32 || type == BOOL))) {

@@ -92,7 +92,8 @@ void plan_indexed(struct plan *plan, bool scatter, const struct view *dense,
 		plan_operand(plan, own[i], views[i], axes[VDAVINCI_PLANE].stride[i],
 			     rows->stride[i], axes[VDAVINCI_COLUMN].stride[i]);
 	}
-	/* Indices may repeat, and the last has to win on every run: one block takes all tiles of them. */
+	/* Indices may repeat, and the last has to win on every run: one block takes all tiles of
+	 * them. */
 	bool in_turn = scatter && move->shape[VDAVINCI_ROW] < rows->size;
 	uint32_t blocks = tiling_finish(&args.tiling, views, &nest,
 					in_turn ? 1 : block_limit(plan, elements));

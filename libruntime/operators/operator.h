@@ -85,7 +85,8 @@ struct ints {
 	      (int64_t)(parameter), (int64_t)(least))
 
 /* For what an operator shares with its in-place form, which passes its selfRef as both. */
-aclnnStatus read_self_and_out(const struct plan *plan, const aclTensor *self, const aclTensor *out, struct view *src, struct view *dst);
+aclnnStatus read_self_and_out(const struct plan *plan, const aclTensor *self, const aclTensor *out,
+			      struct view *src, struct view *dst);
 
 /* Each passes an absent view. */
 aclnnStatus check_float(const struct plan *plan, const struct view *view);
@@ -123,14 +124,5 @@ aclnnStatus select_along(struct plan *plan, const struct view *self, size_t axis
 /* Puts @self at @before in @out, with @value around it. What does not fit is cropped. */
 void plan_padded(struct plan *plan, const struct view *out, struct view self, const int64_t *before,
 		 const struct view *value);
-
-/* Steps that several operators use. Each turns the running value x into f(x). */
-#define SIGMOID_STEPS BY(MUL, -1), DO(EXP), BY(ADD, 1), DO(RECIPROCAL)
-#define SILU_STEPS DO(SAVE), SIGMOID_STEPS, WITH(MUL, SAVED)
-#define GELU_STEPS                                                                              \
-	DO(SAVE), BY(MUL, 0.707106781F), DO(ERF), WITH(MUL_ADD, IMMEDIATE, IMMEDIATE, 0, 0.5F), \
-		WITH(MUL, SAVED)
-#define GELU_TANH_STEPS \
-	DO(SAVE), WITH(MUL, SAVED), BY(MUL, 0.0356774081F), BY(ADD, 0.797884561F), WITH(MUL, SAVED), DO(TANH), WITH(MUL_ADD, IMMEDIATE, IMMEDIATE, 0, 0.5F), WITH(MUL, SAVED)
 
 #endif

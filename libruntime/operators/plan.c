@@ -45,7 +45,7 @@ static aclnnStatus fail_memory(const struct plan *plan)
 
 static size_t record_size(const aclextLaunch *launch)
 {
-	return sizeof(*launch) + launch->workspaceFieldCount * sizeof(size_t) +
+	return sizeof(*launch) + launch->fieldCount * sizeof(*launch->fields) +
 	       ALIGN(launch->argsSize, sizeof(size_t));
 }
 
@@ -65,8 +65,8 @@ aclnnStatus plan_end(struct plan *plan, uint64_t *workspaceSize, aclOpExecutor *
 		const aclextLaunch *record = (const void *)(plan->records + offset);
 
 		launches[i] = *record;
-		launches[i].workspaceFields = (const size_t *)(record + 1);
-		launches[i].args = launches[i].workspaceFields + record->workspaceFieldCount;
+		launches[i].fields = (const void *)(record + 1);
+		launches[i].args = launches[i].fields + record->fieldCount;
 	}
 	*workspaceSize = max(plan->workspace_size, plan->workspace_peak);
 	status = aclextCreateExecutor(plan->name, launches, plan->count, *workspaceSize, executor);
@@ -81,8 +81,8 @@ void plan_operand(struct plan *plan, struct vdavinci_operand *operand, const str
 	*operand = (struct vdavinci_operand){ view->address,
 					      { plane_stride, row_stride, column_stride },
 					      view->type };
-	if (view->place == IN_WORKSPACE)
-		plan->fields[plan->field_count++] = (const uint64_t *)&operand->address;
+	plan->fields[plan->field_count++] =
+		(aclextAddressField){ (size_t)&operand->address, view->tensor, view->data };
 }
 
 static aclextLaunch *append(struct plan *plan, size_t size)
@@ -107,9 +107,9 @@ void plan_launch(struct plan *plan, struct builtin *kernel, uint32_t blocks, con
 {
 	aclextLaunch launch = { .blockDim = blocks,
 				.argsSize = args_size,
-				.workspaceFieldCount = plan->field_count },
+				.fieldCount = plan->field_count },
 		     *record;
-	size_t *fields;
+	aclextAddressField *fields;
 
 	plan->field_count = 0;
 	if (plan->status)
@@ -124,10 +124,12 @@ void plan_launch(struct plan *plan, struct builtin *kernel, uint32_t blocks, con
 		return;
 	}
 	*record = launch;
-	fields = (size_t *)(record + 1);
-	for (size_t i = 0; i < launch.workspaceFieldCount; i++)
-		fields[i] = (const char *)plan->fields[i] - (const char *)args;
-	memcpy(fields + launch.workspaceFieldCount, args, args_size);
+	fields = (void *)(record + 1);
+	for (size_t i = 0; i < launch.fieldCount; i++) {
+		fields[i] = plan->fields[i];
+		fields[i].offset -= (size_t)args;
+	}
+	memcpy(fields + launch.fieldCount, args, args_size);
 }
 
 struct view plan_temporary(struct plan *plan, const struct view *shape, uint32_t type)
@@ -137,6 +139,7 @@ struct view plan_temporary(struct plan *plan, const struct view *shape, uint32_t
 
 	view.address = plan->workspace_size;
 	view.place = IN_WORKSPACE;
+	view.tensor = nullptr;
 	view.type = type;
 	for (size_t i = view.rank; i--;) {
 		view.axis[i].stride = view.axis[i].size > 1 ? elements : 0;
@@ -149,6 +152,24 @@ struct view plan_temporary(struct plan *plan, const struct view *shape, uint32_t
 		elements = 0;
 	}
 	plan->workspace_size += ALIGN(elements * vdavinci_type_size(type), WORKSPACE_ALIGN);
+	return view;
+}
+
+struct view plan_temporary_like(struct plan *plan, const struct view *shape, uint32_t type)
+{
+	struct view view = plan_temporary(plan, shape, type);
+
+	for (size_t i = 0; i < view.rank && !plan->status; i++) {
+		int64_t own = labs(shape->axis[i].stride);
+
+		view.axis[i].stride = view.axis[i].size > 1;
+		for (size_t j = 0; j < view.rank; j++) {
+			int64_t other = labs(shape->axis[j].stride);
+
+			if (other < own || (other == own && j > i))
+				view.axis[i].stride *= view.axis[j].size;
+		}
+	}
 	return view;
 }
 

@@ -6,11 +6,13 @@
 #ifndef PLAN_H
 #define PLAN_H
 
+#include <vdavinci/steps.h>
+
 #include "libruntime/common/builtin.h"
 #include "view.h"
 
 #define MAX_STAGED_OUTPUTS 6
-#define MAX_WORKSPACE_FIELDS 24
+#define MAX_FIELDS 24
 
 struct plan {
 	const char *call;
@@ -21,12 +23,13 @@ struct plan {
 	uint64_t workspace_size; /* in use now */
 	uint64_t workspace_peak;
 
-	/* Each launch is followed by its workspace fields, and then its arguments. */
+	/* Each launch is followed by its address fields, and then its arguments. */
 	char *records;
 	size_t size;
 	size_t capacity;
 	size_t count;
-	const uint64_t *fields[MAX_WORKSPACE_FIELDS]; /* of the next launch */
+	/* Of the next launch. Until it is added, an offset is the field's address. */
+	aclextAddressField fields[MAX_FIELDS];
 	size_t field_count;
 
 	/* Outputs that overlap an input, and the workspace that stands in for each until the end.
@@ -50,6 +53,8 @@ void plan_launch(struct plan *plan, struct builtin *kernel, uint32_t blocks, con
 
 /* A contiguous view in the workspace. */
 struct view plan_temporary(struct plan *plan, const struct view *shape, uint32_t type);
+/* The same, with its axes in the order in which @shape has them in memory. */
+struct view plan_temporary_like(struct plan *plan, const struct view *shape, uint32_t type);
 /* Ends the temporaries that were made since the workspace had that size. */
 void plan_reuse_workspace(struct plan *plan, uint64_t size);
 /* For an output that is written before @input has all been read: replaces it if they overlap. */
@@ -79,9 +84,9 @@ enum {
 	IMMEDIATE = VDAVINCI_ARG_IMMEDIATE
 };
 
-#define DO(op) { VDAVINCI_STEP_##op }
+#define DO VD_DO
 #define WITH(op, ...) { VDAVINCI_STEP_##op, __VA_ARGS__ }
-#define BY(op, value) { VDAVINCI_STEP_##op, IMMEDIATE, .immediate = (value) }
+#define BY VD_BY
 #define STEPS(...) ((const struct vdavinci_step[]){ __VA_ARGS__, {} })
 #define OF(...) .source = { __VA_ARGS__ }
 #define FORMULA(sources, ...) (&(struct formula){ sources, .steps = STEPS(__VA_ARGS__) })

@@ -14,7 +14,8 @@
 #define STACKED_ROWS 64
 #define MIN_STACKED_COLUMNS 64
 
-static const uint8_t combining_step[] = { 0, VDAVINCI_STEP_ADD, VDAVINCI_STEP_MIN, VDAVINCI_STEP_MAX };
+static const uint8_t combining_step[] = { 0, VDAVINCI_STEP_ADD, VDAVINCI_STEP_MIN,
+					  VDAVINCI_STEP_MAX };
 
 static uint64_t piece_length(const struct map *map, size_t axis)
 {
@@ -72,23 +73,30 @@ static bool is_stack(const struct map *map, size_t axis)
 	bool wide = false;
 
 	for (size_t i = 0; i < src->rank; i++)
-		wide |= i != axis && src->axis[i].stride == 1 && src->axis[i].size >= MIN_STACKED_COLUMNS;
+		wide |= i != axis && src->axis[i].stride == 1 &&
+			src->axis[i].size >= MIN_STACKED_COLUMNS;
 	while (map->steps && map->steps[steps].op)
 		steps++;
-	return wide && view_elements(src) > MIN_BLOCK_ELEMENTS && !map->views[OPERANDS - 1] && steps < VDAVINCI_MAX_STEPS;
+	return wide && view_elements(src) > MIN_BLOCK_ELEMENTS && !map->views[OPERANDS - 1] &&
+	       steps < VDAVINCI_MAX_STEPS;
 }
 
 /* Combines each piece's rows into one row of @partial, which has a row stride of zero meanwhile. */
-static void reduce_stack(struct plan *plan, struct map *map, const struct view *partial, size_t axis, uint32_t kind)
+static void reduce_stack(struct plan *plan, struct map *map, const struct view *partial,
+			 size_t axis, uint32_t kind)
 {
-	struct dimension axes[VDAVINCI_AXES] = { [VDAVINCI_ROW].size = view_size(map->views[1], axis) };
+	struct dimension axes[VDAVINCI_AXES] = { [VDAVINCI_ROW].size =
+							 view_size(map->views[1], axis) };
 	uint64_t elements = view_elements(map->views[1]), room = VDAVINCI_MAX_TILE_ELEMENTS;
 	struct vdavinci_step steps[VDAVINCI_MAX_STEPS + 1] = {};
 	struct elementwise_args args = {};
 	size_t length = 0;
 	struct nest nest;
 
-	plan_copy(plan, partial, REAL(kind == VDAVINCI_REDUCE_SUM ? 0 : kind == VDAVINCI_REDUCE_MIN ? INFINITY : -INFINITY));
+	plan_copy(plan, partial,
+		  REAL(kind == VDAVINCI_REDUCE_SUM ? 0 :
+		       kind == VDAVINCI_REDUCE_MIN ? INFINITY :
+						     -INFINITY));
 	for (; map->steps && map->steps[length].op; length++)
 		steps[length] = map->steps[length];
 	steps[length] = (struct vdavinci_step){ combining_step[kind], X4 };
@@ -107,14 +115,18 @@ static void reduce_stack(struct plan *plan, struct map *map, const struct view *
 	axes[VDAVINCI_COLUMN] = nest_take(&nest, 0);
 	axes[VDAVINCI_PLANE] = nest_take(&nest, 0);
 
-	args.vector.shape[VDAVINCI_ROW] = tiling_add(&args.tiling, map->views, &axes[VDAVINCI_ROW], STACKED_ROWS, VDAVINCI_ROW);
-	args.tiling.loop[0].advance[0] = args.tiling.loop[0].advance[OPERANDS - 1] = partial->axis[axis].stride * (int64_t)sizeof(float);
+	args.vector.shape[VDAVINCI_ROW] = tiling_add(&args.tiling, map->views, &axes[VDAVINCI_ROW],
+						     STACKED_ROWS, VDAVINCI_ROW);
+	args.tiling.loop[0].advance[0] = args.tiling.loop[0].advance[OPERANDS - 1] =
+		partial->axis[axis].stride * (int64_t)sizeof(float);
 	room /= args.vector.shape[VDAVINCI_ROW];
 	for (int i = VDAVINCI_COLUMN; i >= 0; i -= 2) {
-		args.vector.shape[i] = tiling_add(&args.tiling, map->views, &axes[i], even_piece(axes[i].size, room, 32), i);
+		args.vector.shape[i] = tiling_add(&args.tiling, map->views, &axes[i],
+						  even_piece(axes[i].size, room, 32), i);
 		room /= args.vector.shape[i];
 	}
-	map_launch(plan, map, &args, axes, tiling_finish(&args.tiling, map->views, &nest, block_limit(plan, elements)));
+	map_launch(plan, map, &args, axes,
+		   tiling_finish(&args.tiling, map->views, &nest, block_limit(plan, elements)));
 	map->steps = nullptr;
 }
 
@@ -122,7 +134,7 @@ static void reduce_stack(struct plan *plan, struct map *map, const struct view *
 static void combine_slices(struct plan *plan, const struct view *dst, const struct view *src,
 			   size_t axis, uint32_t kind)
 {
-		struct vdavinci_step steps[1 + VDAVINCI_MAX_INPUTS] = {};
+	struct vdavinci_step steps[1 + VDAVINCI_MAX_INPUTS] = {};
 	struct view slices[1 + VDAVINCI_MAX_INPUTS];
 	struct formula formula = { .steps = steps };
 
@@ -205,7 +217,8 @@ void plan_reduce(struct plan *plan, const struct view *dst, const struct formula
 		piece = stack ? STACKED_ROWS : piece_length(&map, axis);
 		target.axis[axis].size = DIV_ROUND_UP(view_size(&target, axis), (int64_t)piece);
 		last = !stack && left == 1 && view_size(&target, axis) == 1;
-		target = last ? *dst : plan_temporary(plan, &target, wide);
+		target = last ? *dst :
+				(stack ? plan_temporary_like : plan_temporary)(plan, &target, wide);
 		if (stack) {
 			reduce_stack(plan, &map, &target, axis, kind);
 		} else if (few) {

@@ -27,7 +27,8 @@ static void plan_unfused(struct plan *plan, const struct view *const tensors[OPE
 	numbers.axis[axis].size = 1;
 	for (enum row_operand i = T0; i < ROW_OPERANDS; i++) {
 		if (i >= TILE)
-			views[i] = plan_temporary(plan, i == TILE ? tensors[0] : &numbers, F32);
+			views[i] =
+				plan_temporary_like(plan, i == TILE ? tensors[0] : &numbers, F32);
 		else if (is_present(tensors, i))
 			views[i] = *tensors[i - T0];
 	}
@@ -126,8 +127,11 @@ static void plan_fused(struct plan *plan, const struct view *const tensors[OPERA
 	}
 	nest_init(&nest, fusion.map.views, tensors[0]->rank - 1);
 	fusion.rows = nest_take(&nest, 0);
-	tile_rows = even_piece(fusion.rows.size,
-			       min(max(min(TILE_ELEMENTS, tile_room(plan, elements)) / fusion.columns.size, 1), ROW_TILE_ROWS), 1);
+	tile_rows = even_piece(
+		fusion.rows.size,
+		min(max(min(TILE_ELEMENTS, tile_room(plan, elements)) / fusion.columns.size, 1),
+		    ROW_TILE_ROWS),
+		1);
 	program->rows = tiling_add(&fusion.args.tiling, fusion.map.views, &fusion.rows, tile_rows,
 				   VDAVINCI_ROW);
 	blocks = tiling_finish(&fusion.args.tiling, fusion.map.views, &nest,

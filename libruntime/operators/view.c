@@ -94,6 +94,8 @@ aclnnStatus view_of_info(const char *call, const char *name, const aclextTensorI
 {
 	view->name = name;
 	view->address = 0;
+	view->tensor = tensor->handle;
+	view->data = tensor->data;
 	view->place = ON_DEVICE;
 	view->type = type;
 	view->rank = tensor->rank;

@@ -35,6 +35,8 @@ struct view {
 		double real; /* of a constant */
 		int64_t integer;
 	};
+	const aclTensor *tensor; /* that it is a part of; NULL in the workspace */
+	void *data; /* that tensor's address */
 	enum view_place place;
 	uint32_t type; /* NONE for an optional one that is absent */
 	size_t rank;

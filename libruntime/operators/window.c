@@ -41,7 +41,8 @@ aclnnStatus window_place(const struct plan *plan, struct window *window, const s
 {
 	for (int i = 0; i < 2; i++) {
 		int64_t size = view_size(image, image->rank - 2 + i), stride = window->stride[i];
-		int64_t slack = window->before[i] + size + window->after[i] - window_reach(window, i);
+		int64_t slack =
+			window->before[i] + size + window->after[i] - window_reach(window, i);
 
 		CHECK(window->size[i] > 0 && window->size[i] <= MAX_EXTENT && slack >= 0,
 		      "the window is empty, or larger than %s %s with its padding", image->name,

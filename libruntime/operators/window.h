@@ -36,7 +36,8 @@ struct view window_pad(struct plan *plan, const struct window *window, const str
 /* A padded image's last two axes as [size][size][places][places]. */
 struct view window_view(const struct window *window, const struct view *padded);
 
-/* As struct vdavinci_stencil. Each view has the output's rank: any batch axes, and then its operand's. */
+/* As struct vdavinci_stencil. Each view has the output's rank: any batch axes, and then its
+ * operand's. */
 struct stencil {
 	enum vdavinci_reduction reduction;
 	struct view src;
@@ -48,6 +49,7 @@ struct stencil {
 };
 
 /* False, with nothing planned, if the window is too large. The output overlaps no input. */
-bool plan_stencil(struct plan *plan, const struct view *dst, const struct window *window, const struct stencil *work);
+bool plan_stencil(struct plan *plan, const struct view *dst, const struct window *window,
+		  const struct stencil *work);
 
 #endif

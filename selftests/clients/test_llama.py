@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+
 import smollm
 
 PROMPT = (
@@ -36,7 +37,7 @@ def test_logits_match_the_cpu_backend(weights, flash_attention, capfd):
     assert "offloaded 31/31 layers" in log
     assert re.search(r"CANN0 compute buffer", log)
     # Only the look-up of the embeddings stays on the CPU.
-    assert re.search(r"graph splits = 2\b", log)
+    assert re.search(r"splits = 2\b", log)
 
     got = logits(model)
     difference = np.sqrt(np.mean((got - expected) ** 2)) / expected.std()

@@ -306,4 +306,31 @@ TEST_F(device, limits_and_invalid_fields_fault)
 	EXPECT_FAULT_WITH(MATVEC, cube, cube, m, 1, "descriptor");
 }
 
+TEST_F(device, a_scaled_matvec_checks_its_fields)
+{
+	struct vdavinci_scaled scaled = { 2, 5, 64 };
+
+	scaled.a = OPERAND(SHAPE(1, 2, 64), VDAVINCI_TYPE_F16, PITCHED, small_integer);
+	scaled.b = OPERAND(SHAPE(1, 5, 64), VDAVINCI_TYPE_I8, PITCHED, small_integer);
+	scaled.scale = OPERAND(SHAPE(1, 5, 2), VDAVINCI_TYPE_BF16, TRANSPOSED, small_integer);
+	scaled.out = OPERAND(SHAPE(1, 2, 5), VDAVINCI_TYPE_F32, SPREAD, nullptr);
+	ASSERT_OK(ISSUE(SCALED_MATVEC, scaled, scaled));
+	FOR_EACH_ELEMENT(SHAPE(1, 2, 5))
+	{
+		double sum = 0;
+
+		for (int k = 0; k < 64; k++)
+			sum += element(&scaled.a, 0, r, k) * element(&scaled.b, 0, c, k) *
+			       element(&scaled.scale, 0, c, k / VDAVINCI_SCALE_GROUP);
+		ASSERT_NUMBER(sum, &scaled.out, p, r, c);
+	}
+
+#define EXPECT_SCALED_FAULT(...) EXPECT_FAULT_WITH(SCALED_MATVEC, scaled, scaled, __VA_ARGS__)
+	EXPECT_SCALED_FAULT(m, 5, "too large");
+	EXPECT_SCALED_FAULT(k, 48, "descriptor");
+	EXPECT_SCALED_FAULT(b.type, VDAVINCI_TYPE_U8, "descriptor");
+	EXPECT_SCALED_FAULT(b.stride[2], 2, "descriptor");
+	EXPECT_SCALED_FAULT(scale.stride[1], 1L << 30, "out-of-bounds");
+}
+
 TEST_HARNESS_MAIN

@@ -33,6 +33,9 @@ static float apply(uint32_t op, float v, float x, float y)
 	case VDAVINCI_STEP_MAX:		return v == x ? v : fmaximumf(v, x);
 	case VDAVINCI_STEP_LESS:	return v < x ? 1 : 0;
 	case VDAVINCI_STEP_EQUAL:	return v == x ? 1 : 0;
+	case VDAVINCI_STEP_GREATER:	return v > x ? 1 : 0;
+	case VDAVINCI_STEP_AT_MOST:	return v <= x ? 1 : 0;
+	case VDAVINCI_STEP_AT_LEAST:	return v >= x ? 1 : 0;
 	case VDAVINCI_STEP_ADD_PRODUCT:	return multiply_add(x, y, v);
 	case VDAVINCI_STEP_MUL_ADD:	return multiply_add(v, x, y);
 	case VDAVINCI_STEP_SELECT:	return v != 0 ? x : y;
@@ -65,7 +68,7 @@ static void random_chain(struct vdavinci_chain *chain, int inputs)
 	chain->length = random_between(0, random_bits() % 2 ? 3 : VDAVINCI_MAX_STEPS);
 	for (uint32_t i = 0; i < chain->length; i++) {
 		const int ops[] = { random_between(VDAVINCI_STEP_SAVE, VDAVINCI_STEP_ROUND),
-				    random_between(VDAVINCI_STEP_LOAD, VDAVINCI_STEP_EQUAL),
+				    random_between(VDAVINCI_STEP_LOAD, VDAVINCI_STEP_AT_LEAST),
 				    random_between(VDAVINCI_STEP_ADD_PRODUCT,
 						   VDAVINCI_STEP_SELECT) };
 		int arity = random_between(0, 2);
@@ -168,6 +171,81 @@ TEST_F(device, exp_is_within_two_ulp)
 		ASSERT_TRUE(same_number((float)exact, found) || fabs(found - exact) <= 2 * ulp)
 		TH_LOG("exp(%a) is %a, not %a", element(&vector.src, p, r, c), found, exact);
 	}
+}
+
+static double any_size(void)
+{
+	return ldexp(random_real(),
+		     random_bits() % 4 ? random_between(-3, 4) : random_between(-30, 27));
+}
+
+TEST_F(device, functions_are_within_their_bounds)
+{
+	static const struct {
+		uint8_t op;
+		double (*exact)(double);
+		double relative, absolute;
+	} functions[] = {
+		{ VDAVINCI_STEP_FLOOR, floor },		 { VDAVINCI_STEP_LOG, log, 0x1p-21 },
+		{ VDAVINCI_STEP_LOG1P, log1p, 0x1p-21 }, { VDAVINCI_STEP_EXPM1, expm1, 0x1p-21, 0 },
+		{ VDAVINCI_STEP_TANH, tanh, 0x1p-21 },	 { VDAVINCI_STEP_ERF, erf, 0x1p-21 },
+		{ VDAVINCI_STEP_SIN, sin, 0, 0x1p-22 },	 { VDAVINCI_STEP_COS, cos, 0, 0x1p-22 },
+	};
+	struct vdavinci_vector vector = { { 1, 1, repeats(1 << 16, 1 << 9) }, .chain.length = 1 };
+
+	vector.src = OPERAND(vector.shape, VDAVINCI_TYPE_F32, PACKED, any_size);
+	vector.dst = OPERAND(vector.shape, VDAVINCI_TYPE_F32, PACKED, nullptr);
+	for (size_t i = 0; i < countof(functions); i++) {
+		vector.chain.step[0].op = functions[i].op;
+		ASSERT_OK(ISSUE(MAP, vector, vector));
+		FOR_EACH_ELEMENT(vector.shape)
+		{
+			double x = element(&vector.src, p, r, c), exact = functions[i].exact(x),
+			       found = element(&vector.dst, p, r, c);
+
+			ASSERT_TRUE(same_number((float)exact, found) ||
+				    fabs(found - exact) <= functions[i].relative * fabs(exact) +
+								   functions[i].absolute)
+			TH_LOG("step %d of %a is %a, not %a", functions[i].op, x, found, exact);
+		}
+	}
+}
+
+static double power_of_two(void)
+{
+	return random_between(-300, 300);
+}
+
+TEST_F(device, adding_to_the_exponent_scales_and_flushes)
+{
+	struct vdavinci_vector vector = {
+		{ 1, 1, 2000 },
+		.chain = { 1, .step = { { VDAVINCI_STEP_SCALE2, VDAVINCI_ARG_INPUT0 } } }
+	};
+
+	vector.src = OPERAND(vector.shape, VDAVINCI_TYPE_F32, PACKED, awkward_real);
+	vector.chain.input[0] = OPERAND(vector.shape, VDAVINCI_TYPE_F32, PACKED, power_of_two);
+	vector.dst = OPERAND(vector.shape, VDAVINCI_TYPE_F32, PACKED, nullptr);
+	ASSERT_OK(ISSUE(MAP, vector, vector));
+	FOR_EACH_ELEMENT(vector.shape)
+	{
+		double x = element(&vector.src, p, r, c),
+		       scaled = ldexp(x, (int)element(vector.chain.input, p, r, c));
+
+		ASSERT_NUMBER(fabs(x) < 0x1p-126 || fabs(scaled) < 0x1p-126 ? 0 : scaled,
+			      &vector.dst, p, r, c);
+	}
+}
+
+TEST_F(device, a_conversion_in_place)
+{
+	struct vdavinci_vector vector = { { 1, 3, 29 } };
+
+	vector.dst = vector.src = OPERAND(vector.shape, VDAVINCI_TYPE_F32, PITCHED, nullptr);
+	vector.dst.type = VDAVINCI_TYPE_I32;
+	FOR_EACH_ELEMENT(vector.shape) set_element(&vector.src, p, r, c, (double)(r + c));
+	ASSERT_OK(ISSUE(MAP, vector, vector));
+	FOR_EACH_ELEMENT(vector.shape) ASSERT_NUMBER((double)(r + c), &vector.dst, p, r, c);
 }
 
 TEST_F(device, a_zero_row_stride_reduces_columns)

@@ -208,4 +208,31 @@ TEST_F(device, executors)
 	EXPECT_TRUE(((float *)x.memory)[3] == 8 * unwritten());
 }
 
+TEST_F(device, a_repeatable_executor_follows_its_tensors)
+{
+	OWNED x = TENSOR(SHAPE(3), F32, CONTIGUOUS, unwritten);
+	OWNED y = TENSOR(SHAPE(3), F32, CONTIGUOUS, unwritten);
+	OWNED stranger = TENSOR(SHAPE(3), F32, CONTIGUOUS, unwritten);
+	float *moved = pinned_memory(_metadata, 9 * sizeof(float));
+	aclScalar *one = aclCreateScalar(&(float){ 1 }, ACL_FLOAT);
+	aclOpExecutor *executor;
+	uint64_t size;
+
+	memcpy(moved, (float[]){ 1, 2, 3, 4, 5, 6 }, 6 * sizeof(float));
+	ASSERT_OK(aclnnAddGetWorkspaceSize(x.handle, x.handle, one, y.handle, &size, &executor));
+	aclDestroyScalar(one);
+	EXPECT_ERROR(INVALID, aclSetTensorAddr(executor, 0, x.handle, moved), "not repeatable");
+	ASSERT_OK(aclSetAclOpExecutorRepeatable(executor));
+	EXPECT_ERROR(INVALID, aclSetTensorAddr(executor, 0, stranger.handle, moved),
+		     "does not access");
+	ASSERT_OK(aclSetOutputTensorAddr(executor, 0, y.handle, moved + 6));
+	for (size_t first = 0; first < 6; first += 3) {
+		ASSERT_OK(aclSetInputTensorAddr(executor, 0, x.handle, moved + first));
+		ASSERT_OK(finish(_metadata, aclnnAdd, size, executor));
+		EXPECT_TRUE(moved[8] == 2 * moved[first + 2]);
+	}
+	EXPECT_TRUE(*(float *)y.memory == unwritten());
+	ASSERT_OK(aclDestroyAclOpExecutor(executor));
+}
+
 TEST_HARNESS_MAIN

@@ -5,10 +5,11 @@ import zlib
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
-import aclnn
 import ml_dtypes
 import numpy as np
 import pytest
+
+import aclnn
 
 BF16 = ml_dtypes.bfloat16
 FLOATS = [np.float32, np.float16, BF16]
@@ -41,7 +42,9 @@ def any_shape(least_rank=0, most_rank=8, least=0):
     rank = between(least_rank, most_rank)
     shape = [between(1, [1, 300, 40, 12, 6, 4, 3, 3, 3][rank]) for _ in range(rank)]
     if rank and len(rounds) > 1 and between(0, 7) == 0:
-        shape[between(0, rank - 1)] = between(least, 1) if flip() else 90_000 // int(np.prod(shape)) + 5
+        shape[between(0, rank - 1)] = (
+            between(least, 1) if flip() else 90_000 // int(np.prod(shape)) + 5
+        )
     return tuple(shape)
 
 
@@ -62,7 +65,25 @@ def numbers(shape, dtype, scale=4, edges=False):
     if edges:
         info = ml_dtypes.finfo(dtype)
         tiny, huge = float(info.smallest_subnormal), float(info.max)
-        special = [np.nan, np.inf, -np.inf, 0, -0.0, 1, -1, 0.5, 2.5, -3, tiny, -77 * tiny, huge, -huge, 80, -95, 1e-4]
+        special = [
+            np.nan,
+            np.inf,
+            -np.inf,
+            0,
+            -0.0,
+            1,
+            -1,
+            0.5,
+            2.5,
+            -3,
+            tiny,
+            -77 * tiny,
+            huge,
+            -huge,
+            80,
+            -95,
+            1e-4,
+        ]
         values = np.where(rng.random(shape) < 0.1, rng.choice(special, shape), values)
     return values.astype(dtype)
 
@@ -112,7 +133,9 @@ def probe(name, arguments):
         if isinstance(tensor, aclnn.Tensor):
             required = refused(position, None, NULL_POINTER)
             assert required or position, "only a later tensor can be optional"
-            assert refused(position, replace(tensor, acl_type=aclnn.acl_type(np.complex64)), INVALID)
+            assert refused(
+                position, replace(tensor, acl_type=aclnn.acl_type(np.complex64)), INVALID
+            )
             assert refused(position, replace(tensor, shape=[1] * 9, strides=[1] * 9), INVALID)
 
 
@@ -156,7 +179,11 @@ def assert_close(got, expected, error=0.0):
         return
     info = ml_dtypes.finfo(got.dtype)
     expected, actual = wide(expected), wide(got)
-    bound = np.nan_to_num(error) + np.abs(expected) * float(info.eps) / 2 * 1.001 + float(info.smallest_subnormal)
+    bound = (
+        np.nan_to_num(error)
+        + np.abs(expected) * float(info.eps) / 2 * 1.001
+        + float(info.smallest_subnormal)
+    )
     overflows = np.isinf(actual) & (np.sign(actual) * expected + bound > float(info.max))
     right = (actual == expected) | (np.isnan(actual) & np.isnan(expected)) | overflows
     right |= np.isfinite(expected) & (np.abs(actual - expected) <= bound)

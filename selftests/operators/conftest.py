@@ -2,10 +2,11 @@
 import os
 import zlib
 
-import aclnn
-import cases
 import numpy as np
 import pytest
+
+import aclnn
+import cases
 
 
 def pytest_addoption(parser):

@@ -3,11 +3,33 @@
 
 import math
 
-import aclnn
-import cases
 import numpy as np
 import pytest
-from cases import BF16, FLOATS, INTEGERS, INVALID, TYPES, InOut, U, any_shape, assert_close, assert_refused, assert_same, between, broadcast_source, flip, is_float, numbers, out, pick, run, wide
+
+import aclnn
+import cases
+from cases import (
+    BF16,
+    FLOATS,
+    INTEGERS,
+    INVALID,
+    TYPES,
+    InOut,
+    U,
+    any_shape,
+    assert_close,
+    assert_refused,
+    assert_same,
+    between,
+    broadcast_source,
+    flip,
+    is_float,
+    numbers,
+    out,
+    pick,
+    run,
+    wide,
+)
 
 erf = np.vectorize(math.erf, otypes=[float])
 
@@ -41,7 +63,7 @@ def sine_error(x, y):
 UNARY = {
     "Abs": ((), np.abs, relative(0)),
     "Neg": ((), np.negative, relative(0)),
-    "Sign": ((), lambda x: np.sign(np.where(x == x, x, 0)), relative(0)),
+    "Sign": ((), lambda x: np.sign(np.where(np.isnan(x), 0, x)), relative(0)),
     "Round": ((), np.round, relative(0)),
     "Floor": ((), np.floor, relative(0)),
     "Ceil": ((), np.ceil, relative(0)),
@@ -70,7 +92,11 @@ UNARY = {
     "Hardswish": ((), lambda x: x * (np.clip(x + 3, 0, 6) / 6), relative(4)),
     "LeakyRelu": ((0.25,), lambda x: np.where(x > 0, x, x / 4), relative(1)),
     "Elu": ((1.5, 0.5, 2.0), lambda x: np.where(x > 0, x, 1.5 * np.expm1(2 * x)) / 2, relative(12)),
-    "Softplus": ((2.0, 20.0), lambda x: np.where(x > 10, x, np.log1p(np.exp(2 * x)) / 2), relative(12)),
+    "Softplus": (
+        (2.0, 20.0),
+        lambda x: np.where(x > 10, x, np.log1p(np.exp(2 * x)) / 2),
+        relative(12),
+    ),
 }
 KEEP_INTEGERS = list(UNARY)[:12]
 
@@ -91,14 +117,18 @@ def test_unary(name):
     for _ in cases.rounds:
         x = numbers(any_shape(), pick(*FLOATS), pick(0.01, 4, 30), edges=True)
         expected = reference(wide(x))
-        assert_close(either_form(name, x, scalars, x.shape, x.dtype), expected, error(wide(x), expected))
+        assert_close(
+            either_form(name, x, scalars, x.shape, x.dtype), expected, error(wide(x), expected)
+        )
 
     x = numbers(any_shape(), pick(*INTEGERS) if name in KEEP_INTEGERS else np.int8)
     if name in KEEP_INTEGERS:
         assert_close(run(name, x, *scalars, out(x.shape, x.dtype)), reference(x))
     else:
         expected = reference(wide(x))
-        assert_close(run(name, x, *scalars, out(x.shape, np.float32)), expected, error(wide(x), expected))
+        assert_close(
+            run(name, x, *scalars, out(x.shape, np.float32)), expected, error(wide(x), expected)
+        )
         assert_refused(INVALID, "cannot hold", name, x, *scalars, out(x.shape, np.int8))
 
 
@@ -132,7 +162,9 @@ BINARY = [
 ]
 
 
-@pytest.mark.parametrize(("name", "with_scalar", "scalars", "reference"), BINARY, ids=[row[0] for row in BINARY])
+@pytest.mark.parametrize(
+    ("name", "with_scalar", "scalars", "reference"), BINARY, ids=[row[0] for row in BINARY]
+)
 def test_arithmetic(name, with_scalar, scalars, reference):
     for _ in cases.rounds:
         shape, (a, b) = operands(2, TYPES[:-1])
@@ -140,7 +172,9 @@ def test_arithmetic(name, with_scalar, scalars, reference):
         dtype = np.dtype(np.float32) if name == "Div" and not is_float(dtype) else dtype
         expected = np.asarray(reference(*computed_as(dtype, a, b)))
         got = either_form(name, a, (b, *scalars), shape, dtype)
-        assert_close(got, expected if is_float(dtype) else expected.astype(dtype), U * np.abs(expected))
+        assert_close(
+            got, expected if is_float(dtype) else expected.astype(dtype), U * np.abs(expected)
+        )
         if with_scalar and is_float(a.dtype):
             expected = reference(wide(a), 0.375)
             got = either_form(with_scalar, a, (0.375, *scalars), a.shape, a.dtype)
@@ -149,31 +183,53 @@ def test_arithmetic(name, with_scalar, scalars, reference):
 
 @pytest.mark.parametrize(
     ("name", "reference"),
-    [("Eq", np.equal), ("Ne", np.not_equal), ("Lt", np.less), ("Le", np.less_equal), ("Gt", np.greater), ("Ge", np.greater_equal)],
+    [
+        ("Eq", np.equal),
+        ("Ne", np.not_equal),
+        ("Lt", np.less),
+        ("Le", np.less_equal),
+        ("Gt", np.greater),
+        ("Ge", np.greater_equal),
+    ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_comparison(name, reference):
     for _ in cases.rounds:
         shape, (a, b) = operands(2)
         expected = reference(*computed_as(promoted(a.dtype, b.dtype), a, b))
-        assert_close(either_form(name + "Tensor", a, (b,), shape, pick(np.bool_, a.dtype)), expected)
+        assert_close(
+            either_form(name + "Tensor", a, (b,), shape, pick(np.bool_, a.dtype)), expected
+        )
         expected = reference(computed_as(a.dtype, a)[0], 1)
-        assert_close(either_form(name + "Scalar", a, (1,), a.shape, pick(np.bool_, a.dtype)), expected)
+        assert_close(
+            either_form(name + "Scalar", a, (1,), a.shape, pick(np.bool_, a.dtype)), expected
+        )
     neighbours = np.array([2**53, 2**53 + 1, 2**53 + 2])
-    assert_close(run(name + "Scalar", neighbours, 2**53 + 1, out(3, np.bool_)), reference(neighbours, 2**53 + 1))
+    assert_close(
+        run(name + "Scalar", neighbours, 2**53 + 1, out(3, np.bool_)),
+        reference(neighbours, 2**53 + 1),
+    )
 
 
 def test_logic_and_choice():
     for _ in cases.rounds:
         shape, (a, b) = operands(2)
-        for name, reference in ("And", np.logical_and), ("Or", np.logical_or), ("Xor", np.logical_xor):
+        for name, reference in (
+            ("And", np.logical_and),
+            ("Or", np.logical_or),
+            ("Xor", np.logical_xor),
+        ):
             got = either_form("Logical" + name, a, (b,), shape, pick(np.bool_, a.dtype))
             assert_close(got, reference(a != 0, b != 0))
         assert_close(either_form("LogicalNot", a, (), a.shape, pick(np.bool_, a.dtype)), a == 0)
         mask, dtype = numbers(broadcast_source(shape), np.bool_), promoted(a.dtype, b.dtype)
-        assert_close(run("SWhere", mask, a, b, out(shape, dtype)), np.where(mask, *computed_as(dtype, a, b)))
+        assert_close(
+            run("SWhere", mask, a, b, out(shape, dtype)), np.where(mask, *computed_as(dtype, a, b))
+        )
         mask = numbers(broadcast_source(a.shape), np.bool_)
-        assert_close(run("InplaceMaskedFillScalar", InOut(a), mask, 1), np.where(mask, np.ones_like(a), a))
+        assert_close(
+            run("InplaceMaskedFillScalar", InOut(a), mask, 1), np.where(mask, np.ones_like(a), a)
+        )
 
 
 def test_powers():
@@ -181,9 +237,15 @@ def test_powers():
         shape, (a, b) = operands(2, FLOATS)
         b = np.asarray(np.round(b)) if flip() else b
         for got, expected in [
-            (either_form("PowTensorTensor", a, (b,), shape, promoted(a.dtype, b.dtype)), np.float_power(wide(a), wide(b))),
+            (
+                either_form("PowTensorTensor", a, (b,), shape, promoted(a.dtype, b.dtype)),
+                np.float_power(wide(a), wide(b)),
+            ),
             (either_form("PowTensorScalar", a, (2.0,), a.shape, a.dtype), wide(a) ** 2),
-            (either_form("PowTensorScalar", a, (-1.25,), a.shape, a.dtype), np.power(wide(a), -1.25)),
+            (
+                either_form("PowTensorScalar", a, (-1.25,), a.shape, a.dtype),
+                np.power(wide(a), -1.25),
+            ),
             (run("PowScalarTensor", 1.5, a, out(a.shape, a.dtype)), np.power(1.5, wide(a))),
         ]:
             assert_close(got, expected, relative(8)(None, expected))
@@ -194,7 +256,9 @@ def test_powers():
 def test_sums_of_several():
     for _ in cases.rounds:
         shape, dtype = any_shape(), pick(*FLOATS)
-        terms = [numbers(own, dtype) for own in (shape, broadcast_source(shape), broadcast_source(shape))]
+        terms = [
+            numbers(own, dtype) for own in (shape, broadcast_source(shape), broadcast_source(shape))
+        ]
         a, b, c = map(wide, terms)
         for name, term in ("Addcmul", b * c / 2), ("Addcdiv", b / c / 2):
             got = either_form(name, terms[0], (*terms[1:], 0.5), shape, dtype)
@@ -209,7 +273,10 @@ def test_casts_and_fills():
         x = np.asarray(np.abs(x)) if target == np.uint8 else x
         expected = x.astype(np.float32).astype(target) if is_float(target) else x.astype(target)
         assert_close(run("Cast", x, target, out(shape, target)), expected)
-        assert_close(run("InplaceCopy", out((2, *shape)[-8:], target), x), np.broadcast_to(expected, (2, *shape)[-8:]))
+        assert_close(
+            run("InplaceCopy", out((2, *shape)[-8:], target), x),
+            np.broadcast_to(expected, (2, *shape)[-8:]),
+        )
         assert_close(run("InplaceFillScalar", InOut(x), 1.0), np.ones(shape))
         assert_close(run("InplaceOne", InOut(x)), np.ones(shape))
         assert_close(run("InplaceZero", InOut(x)), np.zeros(shape))
@@ -220,7 +287,12 @@ def test_casts_and_fills():
 
 @pytest.mark.parametrize(
     ("limits", "dtype"),
-    [((0, 70_001, 1), np.int32), ((2**60, 2**60 - 9, -2), np.int64), ((-1.5, 30.0, 0.25), np.float32), ((3, 3, 1), BF16)],
+    [
+        ((0, 70_001, 1), np.int32),
+        ((2**60, 2**60 - 9, -2), np.int64),
+        ((-1.5, 30.0, 0.25), np.float32),
+        ((3, 3, 1), BF16),
+    ],
 )
 def test_arange(limits, dtype):
     expected = np.arange(*limits)
@@ -233,8 +305,13 @@ def test_gates():
         axis = between(-len(shape), len(shape) - 1)
         halves = numbers(shape, dtype), numbers(shape, dtype)
         x, (left, right) = np.concatenate(halves, axis), map(wide, halves)
-        assert_close(run("SwiGlu", x, axis, out(shape, dtype)), left * sigmoid(left) * right, 200 * U)
-        for name, side, gate, value in ("GeGlu", (), right, left), ("GeGluV3", (True,), left, right):
+        assert_close(
+            run("SwiGlu", x, axis, out(shape, dtype)), left * sigmoid(left) * right, 200 * U
+        )
+        for name, side, gate, value in (
+            ("GeGlu", (), right, left),
+            ("GeGluV3", (True,), left, right),
+        ):
             exact = between(0, 1)
             got, activated = run(name, x, axis, exact, *side, out(shape, dtype), out(shape, dtype))
             assert_close(activated, (gelu if exact else gelu_tanh)(gate), 64 * U)
@@ -246,7 +323,9 @@ def test_rotary_embedding():
         shape, mode = (*any_shape(3, 3), 2 * between(1, 20)), between(0, 1)
         x = numbers(shape, pick(*FLOATS))
         cos, sin = (numbers((1, shape[1], 1, shape[3]), np.float32, 1) for _ in range(2))
-        first, second = (wide(x)[..., ::2], wide(x)[..., 1::2]) if mode else np.split(wide(x), 2, -1)
+        first, second = (
+            (wide(x)[..., ::2], wide(x)[..., 1::2]) if mode else np.split(wide(x), 2, -1)
+        )
         turned = np.stack([-second, first], -1 if mode else -2).reshape(shape)
         got = run("RotaryPositionEmbedding", x, cos, sin, mode, out(shape, x.dtype))
         assert_close(got, wide(x) * cos + turned * sin, 16 * U)

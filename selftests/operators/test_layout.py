@@ -1,10 +1,26 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 """The operators that move elements, or choose them by index. They keep every bit."""
 
-import cases
 import numpy as np
 import pytest
-from cases import INVALID, TYPES, VECTOR_FAULT, InOut, any_shape, assert_refused, assert_same, between, flip, numbers, out, pick, rng, run
+
+import cases
+from cases import (
+    INVALID,
+    TYPES,
+    VECTOR_FAULT,
+    InOut,
+    any_shape,
+    assert_refused,
+    assert_same,
+    between,
+    flip,
+    numbers,
+    out,
+    pick,
+    rng,
+    run,
+)
 
 
 def anything(least_rank=1, most_rank=8, least=0):
@@ -102,14 +118,24 @@ def test_scatters():
             np.moveaxis(expected, axis, 0)[target] = source.take(place, axis)
         check_update("IndexCopy", expected, x, axis, index, source)
         np.moveaxis(expected, axis, 0)[index] = 1
-        check_update("IndexFillTensor", expected, x, axis, (index - flip() * x.shape[axis]).tolist(), 1)
+        check_update(
+            "IndexFillTensor", expected, x, axis, (index - flip() * x.shape[axis]).tolist(), 1
+        )
 
 
 @pytest.mark.parametrize("wrong", [4, -1, 2**32])
 def test_an_index_outside_its_tensor_faults_and_names_the_operator(wrong):
     table, rows, index = numbers((4, 3), np.float32), out((2, 3), np.float32), np.array([0, wrong])
-    assert_refused(VECTOR_FAULT, f"aclnnEmbedding.*index", "Embedding", table, index, rows)
-    assert_refused(VECTOR_FAULT, "aclnnInplaceIndexCopy", "InplaceIndexCopy", InOut(table), 0, index, rows.array)
+    assert_refused(VECTOR_FAULT, "aclnnEmbedding.*index", "Embedding", table, index, rows)
+    assert_refused(
+        VECTOR_FAULT,
+        "aclnnInplaceIndexCopy",
+        "InplaceIndexCopy",
+        InOut(table),
+        0,
+        index,
+        rows.array,
+    )
 
 
 def test_mismatches_are_named():

@@ -1,10 +1,30 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 """Reductions, sorting, softmax and the norms."""
 
-import cases
 import numpy as np
 import pytest
-from cases import FLOATS, INVALID, TYPES, InOut, U, any_shape, assert_close, assert_refused, assert_same, between, flip, is_float, numbers, out, pick, rng, run, wide
+
+import cases
+from cases import (
+    FLOATS,
+    INVALID,
+    TYPES,
+    InOut,
+    U,
+    any_shape,
+    assert_close,
+    assert_refused,
+    assert_same,
+    between,
+    flip,
+    is_float,
+    numbers,
+    out,
+    pick,
+    rng,
+    run,
+    wide,
+)
 
 
 def some_axes(x):
@@ -23,9 +43,13 @@ def test_sums_and_means():
         axes, keep, dtype = some_axes(x), flip(), x.dtype if is_float(x.dtype) else np.int64
         terms = wide(x) if is_float(x.dtype) else x.astype(np.int64)
         expected, error = np.asarray(terms.sum(axes, keepdims=keep)), sum_error(wide(x), axes, keep)
-        assert_close(run("ReduceSum", x, axes, keep, dtype, out(expected.shape, dtype)), expected, error)
+        assert_close(
+            run("ReduceSum", x, axes, keep, dtype, out(expected.shape, dtype)), expected, error
+        )
         scale = sum_error(wide(x), axes[0], True)
-        assert_close(run("Cumsum", x, axes[0], dtype, out(x.shape, dtype)), terms.cumsum(axes[0]), scale)
+        assert_close(
+            run("Cumsum", x, axes[0], dtype, out(x.shape, dtype)), terms.cumsum(axes[0]), scale
+        )
         if is_float(x.dtype) and x.size:
             count = x.size / expected.size
             got = run("Mean", x, axes, keep, dtype, out(expected.shape, dtype))
@@ -38,7 +62,11 @@ def test_norm(p):
         x = numbers(any_shape(1, least=1), pick(*FLOATS))
         axes = some_axes(x)
         expected = np.asarray(np.linalg.vector_norm(wide(x), axis=axes, ord=p))
-        assert_close(run("Norm", x, p, axes, False, out(expected.shape, np.float32)), expected, 400 * U * expected)
+        assert_close(
+            run("Norm", x, p, axes, False, out(expected.shape, np.float32)),
+            expected,
+            400 * U * expected,
+        )
 
 
 @pytest.mark.parametrize("name", ["Max", "Min"])
@@ -48,9 +76,13 @@ def test_extremes(name):
         axes, values = some_axes(x), wide(x) if is_float(x.dtype) else x
         best, place = getattr(values, name.lower()), getattr(values, "arg" + name.lower())(axes[0])
         assert_close(run(name, x, out((), x.dtype)), best())
-        assert_close(run("A" + name.lower(), x, axes, False, out(best(axes).shape, x.dtype)), best(axes))
+        assert_close(
+            run("A" + name.lower(), x, axes, False, out(best(axes).shape, x.dtype)), best(axes)
+        )
         assert_close(run("Arg" + name, x, axes[0], False, out(place.shape, np.int64)), place)
-        got = run(name + "Dim", x, axes[0], False, out(place.shape, x.dtype), out(place.shape, np.int32))
+        got = run(
+            name + "Dim", x, axes[0], False, out(place.shape, x.dtype), out(place.shape, np.int32)
+        )
         assert_close(got[0], best(axes[0]))
         assert_close(got[1], place)
     assert_refused(INVALID, "nothing to choose", name, numbers(0, np.float32), out((), np.float32))
@@ -68,15 +100,28 @@ def test_sorting():
     for _ in cases.rounds:
         x = numbers(any_shape(1), pick(*TYPES), edges=True)
         axis, descending = between(0, x.ndim - 1), flip()
-        ranks = np.unique(wide(x) if is_float(x.dtype) else x, return_inverse=True)[1].reshape(x.shape)
+        ranks = np.unique(wide(x) if is_float(x.dtype) else x, return_inverse=True)[1].reshape(
+            x.shape
+        )
         order = np.argsort(-ranks if descending else ranks, axis, stable=True)
         assert_close(run("Argsort", x, axis, descending, out(x.shape, np.int64)), order)
-        values, places = run("Sort", x, True, axis, descending, out(x.shape, x.dtype), out(x.shape, np.int64))
+        values, places = run(
+            "Sort", x, True, axis, descending, out(x.shape, x.dtype), out(x.shape, np.int64)
+        )
         assert_close(places, order)
         assert_same(values, np.take_along_axis(x, order, axis))
         k = between(0, pick(x.shape[axis], min(x.shape[axis], 4)))
         order = order.take(range(k), axis)
-        values, places = run("Topk", x, k, axis, descending, True, out(order.shape, x.dtype), out(order.shape, np.int32))
+        values, places = run(
+            "Topk",
+            x,
+            k,
+            axis,
+            descending,
+            True,
+            out(order.shape, x.dtype),
+            out(order.shape, np.int32),
+        )
         assert_close(places, order)
         assert_same(values, np.take_along_axis(x, order, axis))
 
@@ -93,7 +138,11 @@ def test_softmax():
         logs = log_softmax(wide(x), axis)
         error = U * (64 + 2 * np.abs(logs))
         assert_close(run("LogSoftmax", x, axis, out(x.shape, x.dtype)), logs, error)
-        assert_close(run("Softmax", x, axis, out(x.shape, x.dtype)), np.exp(logs), error * np.exp(logs) + 2.0**-126)
+        assert_close(
+            run("Softmax", x, axis, out(x.shape, x.dtype)),
+            np.exp(logs),
+            error * np.exp(logs) + 2.0**-126,
+        )
 
 
 def test_cross_entropy():
@@ -101,7 +150,9 @@ def test_cross_entropy():
         shape = any_shape(2, 2, least=1)
         x, labels = numbers(shape, np.float32), np.abs(numbers(shape, np.float32, 1 / shape[1]))
         logs = log_softmax(wide(x), 1)
-        loss, gradient = run("SoftmaxCrossEntropyWithLogits", x, labels, out(shape[0], x.dtype), out(shape, x.dtype))
+        loss, gradient = run(
+            "SoftmaxCrossEntropyWithLogits", x, labels, out(shape[0], x.dtype), out(shape, x.dtype)
+        )
         assert_close(loss, -(logs * labels).sum(1), 1000 * U)
         assert_close(gradient, np.exp(logs) - labels, 100 * U)
 
@@ -162,17 +213,55 @@ def test_group_and_batch_norms():
         per_channel, like_x = (channels,) + (1,) * (x.ndim - 2), out(x.shape, x.dtype)
         y, mean, rstd = standardised(wide(x).reshape(batch, groups, -1), 2)
         statistic = out((batch, groups), np.float32)
-        got = run("GroupNorm", x, weight, bias, batch, channels, x[0, 0].size, groups, EPS, like_x, statistic, statistic)
-        for result, expected in zip(got, (affine(y.reshape(x.shape), weight, bias, per_channel), mean[..., 0], rstd[..., 0]), strict=True):
+        got = run(
+            "GroupNorm",
+            x,
+            weight,
+            bias,
+            batch,
+            channels,
+            x[0, 0].size,
+            groups,
+            EPS,
+            like_x,
+            statistic,
+            statistic,
+        )
+        for result, expected in zip(
+            got,
+            (affine(y.reshape(x.shape), weight, bias, per_channel), mean[..., 0], rstd[..., 0]),
+            strict=True,
+        ):
             assert_close(result, expected, NORM_ERROR)
 
         others, statistic = (0, *range(2, x.ndim)), out(channels, np.float32)
         means, variances = numbers(channels, np.float32), np.abs(numbers(channels, np.float32))
         y, mean, rstd = standardised(wide(x), others)
-        got = run("BatchNorm", x, weight, bias, InOut(means), InOut(variances), True, 0.25, EPS, like_x, statistic, statistic)
+        got = run(
+            "BatchNorm",
+            x,
+            weight,
+            bias,
+            InOut(means),
+            InOut(variances),
+            True,
+            0.25,
+            EPS,
+            like_x,
+            statistic,
+            statistic,
+        )
         blends = 0.75 * means + mean.ravel() / 4, 0.75 * variances + wide(x).var(others, ddof=1) / 4
-        for result, expected in zip(got, (*blends, affine(y, weight, bias, per_channel), mean.ravel(), rstd.ravel()), strict=True):
+        for result, expected in zip(
+            got,
+            (*blends, affine(y, weight, bias, per_channel), mean.ravel(), rstd.ravel()),
+            strict=True,
+        ):
             assert_close(result, expected, NORM_ERROR)
-        y = (wide(x) - means.reshape(per_channel)) / np.sqrt(wide(variances).reshape(per_channel) + EPS)
-        got = run("BatchNorm", x, weight, bias, means, variances, False, 0.25, EPS, like_x, None, None)
+        y = (wide(x) - means.reshape(per_channel)) / np.sqrt(
+            wide(variances).reshape(per_channel) + EPS
+        )
+        got = run(
+            "BatchNorm", x, weight, bias, means, variances, False, 0.25, EPS, like_x, None, None
+        )
         assert_close(got, affine(y, weight, bias, per_channel), NORM_ERROR)

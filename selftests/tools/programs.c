@@ -95,6 +95,16 @@ TEST_F(bare, examples)
 	EXPECT_CONTAINS(output, "| demo  ");
 }
 
+TEST_F(bare, examples_of_the_templates)
+{
+	EXPECT_EQ(
+		0,
+		shell(&output,
+		      "cd " BUILD
+		      "/examples && ./linear_gelu linear_gelu.elf && ./relative_attention relative_attention.elf"));
+	EXPECT_STREQ("The result is right.\nThe result is right.\n", output);
+}
+
 /* Never rebuild this file: it is the example as the first release of npu-cc compiled it. */
 TEST_F(bare, a_kernel_file_of_version_1)
 {

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 """Each operator, small and large, on contiguous and transposed inputs: every_operator.py [NAME...]"""
 
+import re
 import sys
 from contextlib import ExitStack
 from typing import Any
 
-import aclnn
 import numpy as np
+
+import aclnn
 from timing import Array, prepare, random, rng, time_runs
 
 SIDES = 16, 1024
@@ -42,12 +44,45 @@ def arguments(n: int, transposed: bool) -> dict[str, tuple[Any, ...]]:
         "Cast": (x, F16, y.astype(F16)),
         "Cat": ([x[:, : n // 2]] * 2, 1, y),
         "ConstantPadNd": (x[2:, 2:], [1] * 4, 0, y),
-        "Convolution": (image, random(n // 16, n // 16, 3, 3), None, [1], [1], [1], False, [0], 1, pixels, 0),
+        "Convolution": (
+            image,
+            random(n // 16, n // 16, 3, 3),
+            None,
+            [1],
+            [1],
+            [1],
+            False,
+            [0],
+            1,
+            pixels,
+            0,
+        ),
         "Cumsum": (x, 1, F32, y),
         "Embedding": (x, order, y),
-        "ExtAttention": (*[heads.swapaxes(1, 2)] * 3, None, None, 1, True, False, scores.swapaxes(1, 2)),
+        "ExtAttention": (
+            *[heads.swapaxes(1, 2)] * 3,
+            None,
+            None,
+            1,
+            True,
+            False,
+            scores.swapaxes(1, 2),
+        ),
         "ExtShiftMatmul": (bytes_, bytes_, None, None, places.astype(np.int32), one),
-        "FusedInferAttentionScoreV2": (heads, [heads], [heads], *[None] * 21, n // 16, 1, 0, 0, "BSND", *[0] * 8, scores, None),
+        "FusedInferAttentionScoreV2": (
+            heads,
+            [heads],
+            [heads],
+            *[None] * 21,
+            n // 16,
+            1,
+            0,
+            0,
+            "BSND",
+            *[0] * 8,
+            scores,
+            None,
+        ),
         "Gather": (x, 1, places, y),
         "GatherV2 IndexSelect": (x, 0, order, y),
         "GeGlu": (x, 1, 1, half, half),
@@ -89,17 +124,34 @@ def arguments(n: int, transposed: bool) -> dict[str, tuple[Any, ...]]:
         "TriangularSolve": (x, matrix(np.eye(n, dtype=F32)), False, False, False, y, y),
         "UpsampleBilinear2d": (image[:, :, :8, : n // 2], [16, n], False, 0, 0, pixels),
         "UpsampleNearest2d": (image[:, :, :8, : n // 2], [16, n], pixels),
-        "WeightQuantBatchMatmulV2": (row[None], bytes_.T, row, None, None, None, None, 0, row[None]),
+        "WeightQuantBatchMatmulV2": (
+            row[None],
+            bytes_.T,
+            row,
+            None,
+            None,
+            None,
+            None,
+            0,
+            row[None],
+        ),
     }
     listed = {name: values for names, values in table.items() for name in names.split()}
 
     def for_each_element(name: str) -> tuple[Any, ...]:
-        compares = name.startswith(("Eq", "Ne", "Lt", "Le", "Gt", "Ge", "Logical")) and name[2].isupper() or "Logical" in name
-        result = y > 0 if compares else y
-        return tuple(1.5 if kind == "aclScalar" else result if parameter == "out" else x for kind, parameter in aclnn.SIGNATURES[name])
+        result = y > 0 if re.match("(Eq|Ne|[LG][te])[TS]|Logical", name) else y
+        return tuple(
+            1.5 if kind == "aclScalar" else result if parameter == "out" else x
+            for kind, parameter in aclnn.SIGNATURES[name]
+        )
 
     # An in-place form runs the same kernels as the other.
-    return {name: listed.get(name) or for_each_element(name) for name in aclnn.SIGNATURES if name.replace("Inplace", "", 1) == name or name.removeprefix("Inplace") not in aclnn.SIGNATURES}
+    twins = {"Inplace" + name for name in aclnn.SIGNATURES}
+    return {
+        name: listed.get(name) or for_each_element(name)
+        for name in aclnn.SIGNATURES
+        if name not in twins
+    }
 
 
 def measure(name: str, values: tuple[Any, ...]) -> float:
@@ -112,7 +164,10 @@ def measure(name: str, values: tuple[Any, ...]) -> float:
 def main() -> None:
     aclnn.open_device()
     variants = [arguments(side, transposed) for side in SIDES for transposed in (False, True)]
-    times = {name: [measure(name, variant[name]) for variant in variants] for name in sys.argv[1:] or variants[0]}
+    times = {
+        name: [measure(name, variant[name]) for variant in variants]
+        for name in sys.argv[1:] or variants[0]
+    }
     print(f"{'us, slowest first':30}", *(f"{side:>10}{'transposed':>11}" for side in SIDES))
     for name, own in sorted(times.items(), key=lambda item: -max(item[1])):
         print(f"{name:30}", *(f"{time:10.1f}" for time in own))

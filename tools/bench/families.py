@@ -10,10 +10,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-import aclnn
 import numpy as np
 import onnx
-import onnxruntime  # type: ignore[import-untyped]
+import onnxruntime
+
+import aclnn
 from timing import Array, Run, compare, missed, prepare, random, verdict
 
 OPSET = 23
@@ -51,9 +52,16 @@ def run_with_peer(node: Node) -> tuple[Run, Array]:
     graph = onnx.helper.make_graph(
         [onnx.helper.make_node(node.kind, names, outputs, domain=domain, **node.attributes)],
         node.kind,
-        [onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, array.shape) for name, array in fed.items()],
+        [
+            onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, array.shape)
+            for name, array in fed.items()
+        ],
         [onnx.helper.make_empty_tensor_value_info(name) for name in outputs],
-        [onnx.numpy_helper.from_array(array, name) for name, array in operands.items() if name not in fed and array is not None],
+        [
+            onnx.numpy_helper.from_array(array, name)
+            for name, array in operands.items()
+            if name not in fed and array is not None
+        ],
     )
     opsets = [onnx.helper.make_opsetid("", OPSET), onnx.helper.make_opsetid("com.microsoft", 1)]
     model = onnx.helper.make_model(graph, opset_imports=opsets, ir_version=11)
@@ -74,23 +82,44 @@ def attention() -> Iterator[Case]:
         for length in 512, 1024, 2048, 4096:
             q, k, v = (random(1, heads, length, depth) for _ in range(3))
             flat = [x.swapaxes(1, 2).reshape(1, length, -1) for x in (q, k, v)]
-            lengths: list[Array | None] = [None, None, np.array([length - 1], np.int32), np.array([length], np.int32)]
+            lengths: list[Array | None] = [
+                None,
+                None,
+                np.array([length - 1], np.int32),
+                np.array([length], np.int32),
+            ]
             yield Case(
                 f"{heads} heads of {depth}, length {length}",
                 ("ExtAttention", q, k, v, None, None, depth**-0.5, True, False, OUT),
                 [
                     Node("Attention", [q, k, v], [], {"is_causal": 1}),
-                    Node("MultiHeadAttention", flat, [], {"num_heads": heads, "unidirectional": 1}, 1),
-                    Node("GroupQueryAttention", flat, lengths, {"num_heads": heads, "kv_num_heads": heads}, 3),
+                    Node(
+                        "MultiHeadAttention", flat, [], {"num_heads": heads, "unidirectional": 1}, 1
+                    ),
+                    Node(
+                        "GroupQueryAttention",
+                        flat,
+                        lengths,
+                        {"num_heads": heads, "kv_num_heads": heads},
+                        3,
+                    ),
                 ],
             )
 
 
 def softmax() -> Iterator[Case]:
     for name in "Softmax", "LogSoftmax":
-        for shape, axis in [*((shape, 1) for shape in MATRICES), ((1, 49152), 1), ((8, 21, 4096), 1)]:
+        for shape, axis in [
+            *((shape, 1) for shape in MATRICES),
+            ((1, 49152), 1),
+            ((8, 21, 4096), 1),
+        ]:
             x = random(*shape)
-            yield Case(f"{name} {shape}, axis {axis}", (name, x, axis, OUT), [Node(name, [x], [], {"axis": axis})])
+            yield Case(
+                f"{name} {shape}, axis {axis}",
+                (name, x, axis, OUT),
+                [Node(name, [x], [], {"axis": axis})],
+            )
 
 
 def norms() -> Iterator[Case]:
@@ -104,20 +133,47 @@ def norms() -> Iterator[Case]:
         batch, channels = x.shape[:2]
         weight, bias, mean, variance = (np.abs(random(channels)) for _ in range(4))
         ours = ("BatchNorm", x, weight, bias, mean, variance, False, 0, 1e-5, OUT, None, None)
-        yield Case(f"BatchNorm {x.shape}", ours, [Node("BatchNormalization", [x], [weight, bias, mean, variance])])
-        ours = ("GroupNorm", x, weight, bias, batch, channels, x[0, 0].size, 32, 1e-5, OUT, None, None)
-        yield Case(f"GroupNorm {x.shape}", ours, [Node("GroupNormalization", [x], [weight, bias], {"num_groups": 32})])
+        yield Case(
+            f"BatchNorm {x.shape}",
+            ours,
+            [Node("BatchNormalization", [x], [weight, bias, mean, variance])],
+        )
+        ours = (
+            "GroupNorm",
+            x,
+            weight,
+            bias,
+            batch,
+            channels,
+            x[0, 0].size,
+            32,
+            1e-5,
+            OUT,
+            None,
+            None,
+        )
+        yield Case(
+            f"GroupNorm {x.shape}",
+            ours,
+            [Node("GroupNormalization", [x], [weight, bias], {"num_groups": 32})],
+        )
 
 
 def activations() -> Iterator[Case]:
     for shape in MATRICES[:2] + MATRICES[3:]:
         x = random(*shape) * 4
-        yield Case(f"Relu {shape}", ("Relu", x, OUT), [Node("Relu", [x])], partial(np.maximum, x, 0))
+        yield Case(
+            f"Relu {shape}", ("Relu", x, OUT), [Node("Relu", [x])], partial(np.maximum, x, 0)
+        )
         for name, function in ("Tanh", np.tanh), ("Exp", np.exp):
             yield Case(f"{name} {shape}", (name, x, OUT), [Node(name, [x])], partial(function, x))
         for name, kind in ("Sigmoid", "Sigmoid"), ("Gelu", "Gelu"), ("Hardswish", "HardSwish"):
             yield Case(f"{name} {shape}", (name, x, OUT), [Node(kind, [x])])
-        yield Case(f"Gelu by tanh {shape}", ("GeluV2", x, 1, OUT), [Node("Gelu", [x], [], {"approximate": "tanh"})])
+        yield Case(
+            f"Gelu by tanh {shape}",
+            ("GeluV2", x, 1, OUT),
+            [Node("Gelu", [x], [], {"approximate": "tanh"})],
+        )
 
 
 def reductions() -> Iterator[Case]:
@@ -129,8 +185,18 @@ def reductions() -> Iterator[Case]:
                 ("Mean", "ReduceMean", np.mean, [np.float32]),
                 ("Amax", "ReduceMax", np.max, []),
             ]:
-                yield Case(f"{name} {shape}, axes {axes}", (name, x, axes, True, *dtype, OUT), [Node(kind, [x], [np.array(axes)])], partial(function, x, axes, keepdims=True))
-        yield Case(f"ArgMax {shape}", ("ArgMax", x, 1, True, OUT), [Node("ArgMax", [x], [], {"axis": 1})], partial(np.argmax, x, 1, keepdims=True))
+                yield Case(
+                    f"{name} {shape}, axes {axes}",
+                    (name, x, axes, True, *dtype, OUT),
+                    [Node(kind, [x], [np.array(axes)])],
+                    partial(function, x, axes, keepdims=True),
+                )
+        yield Case(
+            f"ArgMax {shape}",
+            ("ArgMax", x, 1, True, OUT),
+            [Node("ArgMax", [x], [], {"axis": 1})],
+            partial(np.argmax, x, 1, keepdims=True),
+        )
 
 
 def transposes() -> Iterator[Case]:
@@ -142,7 +208,12 @@ def transposes() -> Iterator[Case]:
         ((4, 512, 12, 64), (0, 2, 3, 1)),
     ]:
         x = random(*shape)
-        yield Case(f"{shape} to {order}", ("Permute", x, order, OUT), [Node("Transpose", [x], [], {"perm": order})], partial(np.positive, x.transpose(order)))
+        yield Case(
+            f"{shape} to {order}",
+            ("Permute", x, order, OUT),
+            [Node("Transpose", [x], [], {"perm": order})],
+            partial(np.positive, x.transpose(order)),
+        )
 
 
 def convolutions() -> Iterator[Case]:
@@ -161,11 +232,22 @@ def convolutions() -> Iterator[Case]:
         ((1, 80, 3000), 384, 3, 1, 1),
     ]:
         axes = len(shape) - 2
-        x, w, bias = random(*shape), random(outputs, shape[1] // groups, *[size] * axes), random(outputs)
+        x, w, bias = (
+            random(*shape),
+            random(outputs, shape[1] // groups, *[size] * axes),
+            random(outputs),
+        )
         yield Case(
             f"{shape} by {w.shape}, stride {stride}",
             ("Convolution", x, w, bias, [stride], [size // 2], [1], False, [0], groups, OUT, 0),
-            [Node("Conv", [x], [w, bias], {"strides": [stride] * axes, "pads": [size // 2] * 2 * axes, "group": groups})],
+            [
+                Node(
+                    "Conv",
+                    [x],
+                    [w, bias],
+                    {"strides": [stride] * axes, "pads": [size // 2] * 2 * axes, "group": groups},
+                )
+            ],
         )
     x, w = random(1, 128, 32, 32), random(128, 64, 4, 4)
     yield Case(
@@ -186,7 +268,10 @@ def measure(case: Case) -> float:
         own, *others = compare([ours, *peers, *numpy])
         tensor.download(result)
     np.testing.assert_allclose(result, results[0], atol=1e-3 * max(np.abs(result).max(), 1))
-    print(f"{case.title:58}{own * 1e6:10.1f}{min(others) * 1e6:10.1f} us{min(others) / own:7.2f}", flush=True)
+    print(
+        f"{case.title:58}{own * 1e6:10.1f}{min(others) * 1e6:10.1f} us{min(others) / own:7.2f}",
+        flush=True,
+    )
     return min(others) / own
 
 

@@ -9,6 +9,7 @@ import sys
 import time
 
 import llama_cpp
+
 import smollm
 from timing import missed, rng, verdict
 
@@ -34,9 +35,16 @@ def on_device(models: list[llama_cpp.Llama]) -> list[float]:
 
 def on_cpu(program: str) -> list[float]:
     options = f"-p {PROMPT_TOKENS} -n {GENERATED_TOKENS} -t {len(os.sched_getaffinity(0))} -fa 0,1 -r 1 -o json"
-    output = subprocess.run([program, "-m", smollm.model_file("Q8_0"), *options.split()], check=True, capture_output=True)
+    output = subprocess.run(
+        [program, "-m", smollm.model_file("Q8_0"), *options.split()],
+        check=True,
+        capture_output=True,
+    )
     results = json.loads(output.stdout)
-    return [max(result["avg_ts"] for result in results if result[kind]) for kind in ("n_prompt", "n_gen")]
+    return [
+        max(result["avg_ts"] for result in results if result[kind])
+        for kind in ("n_prompt", "n_gen")
+    ]
 
 
 def main() -> int:

@@ -7,9 +7,10 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any
 
-import aclnn
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+
+import aclnn
 
 Array = NDArray[Any]
 Run = Callable[[], object]

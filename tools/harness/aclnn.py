@@ -64,7 +64,9 @@ def read_signatures() -> dict[str, list[tuple[str, str]]]:
     text = "".join(path.read_text() for path in sorted(TOOLKIT.glob("include/aclnnop/*.h")))
     return {
         name: re.findall(r"(\w+)[ *]+(\w+),", parameters)
-        for name, parameters in re.findall(r"aclnn(\w+)GetWorkspaceSize\((.*?)uint64_t \*", text, re.DOTALL)
+        for name, parameters in re.findall(
+            r"aclnn(\w+)GetWorkspaceSize\((.*?)uint64_t \*", text, re.DOTALL
+        )
     }
 
 
@@ -89,7 +91,11 @@ def allocate(owner: ExitStack, size: int) -> int:
 
 def copy(destination: int, source: int, size: int) -> None:
     if size:
-        check(library.aclrtMemcpy(c_void_p(destination), c_size_t(size), c_void_p(source), c_size_t(size), 0))
+        check(
+            library.aclrtMemcpy(
+                c_void_p(destination), c_size_t(size), c_void_p(source), c_size_t(size), 0
+            )
+        )
 
 
 @dataclass(frozen=True)
@@ -180,7 +186,10 @@ class Call:
         self.size, self.executor = c_uint64(), c_void_p()
         self.first, self.second = library[f"aclnn{name}GetWorkspaceSize"], library[f"aclnn{name}"]
         self.arguments = [
-            *(convert(owner, kind, value) for (kind, _), value in zip(SIGNATURES[name], values, strict=True)),
+            *(
+                convert(owner, kind, value)
+                for (kind, _), value in zip(SIGNATURES[name], values, strict=True)
+            ),
             POINTER(c_uint64)(self.size),
             POINTER(c_void_p)(self.executor),
         ]

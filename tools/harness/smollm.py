@@ -23,12 +23,17 @@ def read_json(name: str) -> Any:
 
 def add_tokenizer(writer: gguf.GGUFWriter, config: Any) -> None:
     tokenizer = read_json("tokenizer.json")
-    vocabulary, special = tokenizer["model"]["vocab"], {token["content"] for token in tokenizer["added_tokens"]}
+    vocabulary, special = (
+        tokenizer["model"]["vocab"],
+        {token["content"] for token in tokenizer["added_tokens"]},
+    )
     tokens = sorted(vocabulary, key=vocabulary.get)
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types([gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens])
+    writer.add_token_types(
+        [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
+    )
     writer.add_token_merges(tokenizer["model"]["merges"])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
@@ -51,8 +56,15 @@ def convert(path: Path) -> None:
     for name, weight in load_file(hf_hub_download(REPOSITORY, "model.safetensors")).items():
         # The publisher's rotary embedding pairs a head's halves, and llama.cpp's pairs neighbours.
         if "q_proj" in name or "k_proj" in name:
-            weight = weight.reshape(-1, 2, depth // 2, weight.shape[1]).swapaxes(1, 2).reshape(weight.shape)
-        writer.add_tensor(str(names.get_name(name, [".weight"])), weight.astype(np.float16 if weight.ndim > 1 else np.float32))
+            weight = (
+                weight.reshape(-1, 2, depth // 2, weight.shape[1])
+                .swapaxes(1, 2)
+                .reshape(weight.shape)
+            )
+        writer.add_tensor(
+            str(names.get_name(name, [".weight"])),
+            weight.astype(np.float16 if weight.ndim > 1 else np.float32),
+        )
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -71,7 +83,9 @@ def model_file(weights: str) -> str:
     else:
         settings = llama_cpp.llama_model_quantize_default_params()
         settings.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_MOSTLY_{weights}")
-        if llama_cpp.llama_model_quantize(model_file("F16").encode(), bytes(partial), byref(settings)):
+        if llama_cpp.llama_model_quantize(
+            model_file("F16").encode(), bytes(partial), byref(settings)
+        ):
             raise RuntimeError(f"cannot quantise the model to {weights}")
     return str(partial.rename(path))
 

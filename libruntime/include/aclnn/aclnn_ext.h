@@ -22,6 +22,7 @@ typedef struct aclextTensorInfo {
 		int64_t size;
 		int64_t stride;
 	} axis[ACLEXT_MAX_RANK];
+	const aclTensor *handle;
 } aclextTensorInfo;
 
 typedef struct aclextScalarInfo {
@@ -43,14 +44,21 @@ ACL_FUNC_VISIBILITY aclnnStatus aclextReadTensorList(const char *call, const cha
 						     const aclTensor *const **tensors,
 						     size_t *count);
 
+/* A 64-bit field of a launch's arguments that points into memory which may move. */
+typedef struct aclextAddressField {
+	size_t offset;
+	/* If NULL, the workspace's address is added. Otherwise it follows aclSetTensorAddr(). */
+	const aclTensor *tensor;
+	void *data; /* that tensor's address now */
+} aclextAddressField;
+
 typedef struct aclextLaunch {
 	aclrtFuncHandle function;
 	uint32_t blockDim;
 	const void *args;
 	size_t argsSize;
-	/* Offsets of the 64-bit fields of @args to which the workspace's address is added. */
-	const size_t *workspaceFields;
-	size_t workspaceFieldCount;
+	const aclextAddressField *fields;
+	size_t fieldCount;
 } aclextLaunch;
 
 /* Copies the launches, of which there may be none. @name is the operator's, and must last. */

@@ -30,9 +30,9 @@ OUT_OF_PLACE(sign, Sign, "-1, 0 or 1, by the sign of self; 0 for NaN", (), (, TE
 	     BY(LESS, 0), DO(SAVE), WITH(LOAD, X1), BY(GREATER, 0), WITH(SUB, SAVED))
 
 UNARY(BOTH_CONST, relu, Relu, "max(self, 0)", PROMOTED, BY(MAX, 0))
-UNARY(BOTH, sigmoid, Sigmoid, "1 / (1 + exp(-self))", FLOATING, SIGMOID_STEPS)
-UNARY(OUT_OF_PLACE, silu, Silu, "self * sigmoid(self)", FLOATING, SILU_STEPS)
-UNARY(OUT_OF_PLACE, gelu, Gelu, "self * (1 + erf(self / sqrt(2))) / 2", FLOATING, GELU_STEPS)
+UNARY(BOTH, sigmoid, Sigmoid, "1 / (1 + exp(-self))", FLOATING, VD_SIGMOID_STEPS)
+UNARY(OUT_OF_PLACE, silu, Silu, "self * sigmoid(self)", FLOATING, VD_SILU_STEPS)
+UNARY(OUT_OF_PLACE, gelu, Gelu, "self * (1 + erf(self / sqrt(2))) / 2", FLOATING, VD_GELU_STEPS)
 UNARY(BOTH, hardsigmoid, Hardsigmoid, "clamp(self + 3, 0, 6) / 6", FLOATING, HARD_SIGMOID)
 UNARY(BOTH_CONST, hardswish, Hardswish, "self * hardsigmoid(self)", FLOATING, DO(SAVE), HARD_SIGMOID, WITH(MUL, SAVED))
 BOTH(leaky_relu, LeakyRelu, "self > 0 ? self : self * negativeSlope",
@@ -127,7 +127,7 @@ OPERATOR(gelu_v2, GeluV2, "y = gelu(x): by erf if approximate is 0, and by tanh 
 	PLAN(GeluV2);
 	CHECK(approximate == 0 || approximate == 1, "approximate is %ld", approximate);
 	TRY(plan_function(plan, "y", y, (const struct argument[]){ TENSOR(x), {} }, FLOATING,
-			  approximate ? STEPS(GELU_TANH_STEPS) : STEPS(GELU_STEPS)));
+			  approximate ? STEPS(VD_GELU_TANH_STEPS) : STEPS(VD_GELU_STEPS)));
 	return DONE;
 }
 

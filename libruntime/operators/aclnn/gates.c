@@ -28,7 +28,7 @@ OPERATOR(swi_glu, SwiGlu, "out = silu(the first half of x along dim) * the secon
 	INPUT(whole, x);
 	OUTPUT(dst, out);
 	TRY(split(plan, &whole, dim, &dst, halves));
-	MAP(&dst, OF(&halves[0], &halves[1]), SILU_STEPS, WITH(MUL, X1));
+	MAP(&dst, OF(&halves[0], &halves[1]), VD_SILU_STEPS, WITH(MUL, X1));
 	return DONE;
 }
 
@@ -48,8 +48,8 @@ static aclnnStatus plan_geglu(struct plan *plan, const aclTensor *self, int64_t 
 	plan_protect(plan, &gelu, &whole);
 	plan_map(plan, &gelu,
 		 &(struct formula){ OF(&halves[!activateLeft]),
-				    .steps = approximate ? STEPS(GELU_STEPS) :
-							   STEPS(GELU_TANH_STEPS) });
+				    .steps = approximate ? STEPS(VD_GELU_STEPS) :
+							   STEPS(VD_GELU_TANH_STEPS) });
 	MAP(&dst, OF(&gelu, &halves[activateLeft]), WITH(MUL, X1));
 	return ACLNN_SUCCESS;
 }

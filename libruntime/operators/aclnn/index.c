@@ -207,8 +207,9 @@ static aclnnStatus copy_slices(struct plan *plan, const aclTensor *self, int64_t
 	return set_slices(plan, self, dim, indices, slices, out);
 }
 
-OPERATOR(index_copy, IndexCopy,
-	 "out = self, but slice index[i] along dim is slice i of source.", aclTensor *self, int64_t dim, const aclTensor *index, const aclTensor *source, aclTensor *out)
+OPERATOR(index_copy, IndexCopy, "out = self, but slice index[i] along dim is slice i of source.",
+	 aclTensor *self, int64_t dim, const aclTensor *index, const aclTensor *source,
+	 aclTensor *out)
 {
 	PLAN(IndexCopy);
 	TRY(copy_slices(plan, self, dim, index, source, out));

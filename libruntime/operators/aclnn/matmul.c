@@ -78,9 +78,9 @@ static aclnnStatus add_product(struct plan *plan, const aclTensor *self, const a
 	SCALAR(kept, beta);
 	SCALAR(factor, alpha);
 	struct vdavinci_step steps[] = { BY(MUL, (float)constant_value(&factor)),
-					       WITH(ADD_PRODUCT, X1, IMMEDIATE, 0,
-						    (float)constant_value(&kept)),
-					       {} };
+					 WITH(ADD_PRODUCT, X1, IMMEDIATE, 0,
+					      (float)constant_value(&kept)),
+					 {} };
 	struct product product = { &a, &b, .steps = steps, .input = { &addend } };
 
 	TRY(cube_flags(plan, cubeMathType, &a, &b, &product.flags) ?:
@@ -90,7 +90,9 @@ static aclnnStatus add_product(struct plan *plan, const aclTensor *self, const a
 		    check_rank(plan, &b, 2, 2)	    ?:
 		    match_product(plan, &a, &b, &c) ?:
 						      fit_broadcast(plan, &addend, &c));
-	if (!constant_value(&kept))
+	if (constant_value(&kept) == 1 && constant_value(&factor) == 1)
+		steps[0] = (struct vdavinci_step)WITH(ADD, X1);
+	if (!constant_value(&kept) || steps[0].op == VDAVINCI_STEP_ADD)
 		steps[1].op = 0;
 	plan_product(plan, &c, &product);
 	return ACLNN_SUCCESS;

@@ -29,7 +29,8 @@ OPERATOR(softmax, Softmax, "out = exp(self) / its sum along dim", const aclTenso
 	OUTPUT(y, out);
 	AXIS(axis, dim, &x);
 	TRY(same_shaped(plan, &y, &x));
-	/* Written while the exponentials keep the core busy, an output's cache misses cost nothing. */
+	/* Written while the exponentials keep the core busy, an output's cache misses cost nothing.
+	 */
 	enum row_operand weights = y.type == F32 ? T1 : TILE;
 
 	plan_rows(plan, TENSORS(&x, &y), axis,

@@ -31,7 +31,9 @@ static aclnnStatus read_pool(struct plan *plan, const struct ints *size, const s
 }
 
 /* dst = the reduction of each window, and then the steps. */
-static void pool(struct plan *plan, const struct view *dst, const struct window *window, const struct view *x, enum vdavinci_reduction kind, const struct vdavinci_step *steps)
+static void pool(struct plan *plan, const struct view *dst, const struct window *window,
+		 const struct view *x, enum vdavinci_reduction kind,
+		 const struct vdavinci_step *steps)
 {
 	size_t rows = x->rank - 2;
 	struct view part;
@@ -101,8 +103,11 @@ OPERATOR(avgpool2d, AvgPool2d,
 	INTS(padding, paddings);
 	OUTPUT(y, out);
 	TRY(read_pool(plan, &size, &steps, &padding, ceilMode, &x, &y, &window));
-		if (divisorOverride || (!ceilMode && (countIncludePad || !(window.before[0] | window.before[1] | window.after[0] | window.after[1])))) {
-		pool(plan, &y, &window, &x, VDAVINCI_REDUCE_SUM, STEPS(BY(DIV, (float)(divisorOverride ?: window.size[0] * window.size[1]))));
+	if (divisorOverride ||
+	    (!ceilMode && (countIncludePad || !(window.before[0] | window.before[1] |
+						window.after[0] | window.after[1])))) {
+		pool(plan, &y, &window, &x, VDAVINCI_REDUCE_SUM,
+		     STEPS(BY(DIV, (float)(divisorOverride ?: window.size[0] * window.size[1]))));
 		return DONE;
 	}
 	sums = plan_temporary(plan, &y, F32);

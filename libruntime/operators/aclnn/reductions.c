@@ -217,8 +217,9 @@ static aclnnStatus count_truths(struct plan *plan, const aclTensor *self, const 
 {
 	BEGIN(test, dim);
 	/* It counts the elements that would decide against the answer for no elements. */
-	struct view against = plan_reduced(
-		plan, FORMULA(OF(&test.src), BY(EQUAL, 0), BY(EQUAL, all)), test.axes, SUM);
+	struct view against =
+		plan_reduced(plan, FORMULA(OF(&test.src, REAL(0)), WITH(EQUAL, X1), BY(EQUAL, all)),
+			     test.axes, SUM);
 
 	MAP(&test.dst, OF(&against), BY(EQUAL, 0), BY(EQUAL, all));
 	return ACLNN_SUCCESS;

@@ -28,7 +28,9 @@ static struct view sort_keys(struct plan *plan, struct view keys, int64_t wanted
 
 				view_reshape(&runs, SIZES(size / half / 2, 2 * half, rows));
 				halves[i][0] = view_slice(&runs, 1, 0, half, 1);
-				halves[i][1] = view_slice(&runs, 1, half == run ? 2 * half - 1 : half, half, half == run ? -1 : 1);
+				halves[i][1] = view_slice(&runs, 1,
+							  half == run ? 2 * half - 1 : half, half,
+							  half == run ? -1 : 1);
 			}
 			if (drops && half == run) {
 				halves[1][0].axis[0].stride /= 2;
@@ -45,9 +47,10 @@ static struct view sort_keys(struct plan *plan, struct view keys, int64_t wanted
 	return keys;
 }
 
-/* The first @wanted places in ascending order of @ranks, which are from -2^31 to 2^31 - 1 and of shape
- * [size][rows]. */
-static struct view order_of(struct plan *plan, const struct view *ranks, bool descending, int64_t wanted)
+/* The first @wanted places in ascending order of @ranks, which are from -2^31 to 2^31 - 1 and of
+ * shape [size][rows]. */
+static struct view order_of(struct plan *plan, const struct view *ranks, bool descending,
+			    int64_t wanted)
 {
 	int64_t size = view_size(ranks, 0), padded = 1;
 	struct view places = plan_iota(plan, size, 0, 2), keys = *ranks, used, padding;
@@ -78,7 +81,8 @@ static struct view gathered(struct plan *plan, const struct view *table, const s
 	return result;
 }
 
-static struct view sorted_places(struct plan *plan, const struct view *values, bool descending, int64_t wanted)
+static struct view sorted_places(struct plan *plan, const struct view *values, bool descending,
+				 int64_t wanted)
 {
 	struct view ranks, first, high;
 

@@ -31,7 +31,9 @@ void aclnn_elementwise(struct elementwise_args *args)
 void aclnn_indexed(struct indexed_args *args)
 {
 	struct vdavinci_indexed *move = &args->move;
-	uint64_t *const addresses[] = { &(args->scatter ? &move->src : &move->dst)->address, &(args->scatter ? &move->dst : &move->src)->address, &move->index.address };
+	uint64_t *const addresses[] = { &(args->scatter ? &move->src : &move->dst)->address,
+					&(args->scatter ? &move->dst : &move->src)->address,
+					&move->index.address };
 
 	VD_FOR_EACH_MOVED_TILE(&args->tiling, addresses, move->shape) {
 		if (args->scatter)

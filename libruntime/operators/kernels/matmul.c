@@ -16,7 +16,8 @@ void aclnn_matmul(struct matmul_args *args)
 void aclnn_scaled_matvec(struct scaled_args *args)
 {
 	struct vdavinci_scaled *scaled = &args->scaled;
-	uint64_t *const addresses[] = { &scaled->out.address, &scaled->a.address, &scaled->b.address, &scaled->scale.address };
+	uint64_t *const addresses[] = { &scaled->out.address, &scaled->a.address,
+					&scaled->b.address, &scaled->scale.address };
 	uint32_t shape[VDAVINCI_AXES] = { 1, scaled->m, scaled->n };
 
 	VD_FOR_EACH_MOVED_TILE(&args->tiling, addresses, shape) {

@@ -15,8 +15,12 @@ struct stencil_args {
 VD_TEMPLATE void run_windows(struct stencil_args *args, bool convolves)
 {
 	struct vdavinci_stencil *stencil = &args->stencil;
-	uint64_t *const addresses[] = { &stencil->dst.address, &stencil->src.address, &stencil->weights.address, &stencil->bias.address,
-					(uint64_t *)&stencil->axis[0].origin, (uint64_t *)&stencil->axis[1].origin };
+	uint64_t *const addresses[] = { &stencil->dst.address,
+					&stencil->src.address,
+					&stencil->weights.address,
+					&stencil->bias.address,
+					(uint64_t *)&stencil->axis[0].origin,
+					(uint64_t *)&stencil->axis[1].origin };
 
 	VD_FOR_EACH_MOVED_TILE(&args->tiling, addresses, stencil->shape) {
 		if (convolves)

@@ -24,6 +24,15 @@ void run_tile(const struct tile_args *args)
 		case MATMUL:
 			vd_matmul(descriptor);
 			break;
+		case SCALED_MATVEC:
+			vd_scaled_matvec(descriptor);
+			break;
+		case STENCIL:
+			vd_stencil(descriptor);
+			break;
+		case CONVOLVE:
+			vd_convolve(descriptor);
+			break;
 		default:
 			vd_matvec(descriptor);
 		}

@@ -2,7 +2,17 @@
 #ifndef KERNELS_TILE_H
 #define KERNELS_TILE_H
 
-enum tile_instruction { COPY, GATHER, SCATTER, MAP, MATMUL, MATVEC };
+enum tile_instruction {
+	COPY,
+	GATHER,
+	SCATTER,
+	MAP,
+	MATMUL,
+	MATVEC,
+	SCALED_MATVEC,
+	STENCIL,
+	CONVOLVE
+};
 
 /* Up to two instructions, run in one block. */
 struct tile_args {
@@ -13,6 +23,8 @@ struct tile_args {
 		struct vdavinci_indexed indexed;
 		struct vdavinci_vector vector;
 		struct vdavinci_cube cube;
+		struct vdavinci_scaled scaled;
+		struct vdavinci_stencil stencil;
 	} descriptor[2];
 };
 

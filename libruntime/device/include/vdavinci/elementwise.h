@@ -11,7 +11,14 @@
 VD_TEMPLATE void vd_elementwise_run(struct vdavinci_vector *vector, const struct vd_tiling *tiling)
 {
 	struct vdavinci_operand *in = vector->chain.input;
-	uint64_t *const addresses[] = { &(vector->reduction ? &vector->reduced : &vector->dst)->address, &vector->src.address, &in[0].address, &in[1].address, &in[2].address, &in[3].address };
+	uint64_t *const addresses[] = {
+		&(vector->reduction ? &vector->reduced : &vector->dst)->address,
+		&vector->src.address,
+		&in[0].address,
+		&in[1].address,
+		&in[2].address,
+		&in[3].address
+	};
 
 	VD_FOR_EACH_MOVED_TILE(tiling, addresses, vector->shape)
 		vd_map(vector);

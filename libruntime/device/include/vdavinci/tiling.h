@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "kernel.h"
+#include "steps.h"
 
 /* Inlined, so that what a kernel does not use costs it nothing. */
 #define VD_TEMPLATE static inline __attribute__((always_inline))
@@ -71,7 +72,9 @@ VD_INTRINSIC void vd_tiling_locate(const struct vd_tiling *tiling, uint64_t inde
 }
 
 /* Moves addresses that are @moved from the first tile to tile @index, if that is not @end. */
-VD_INTRINSIC int vd_tiling_move(const struct vd_tiling *tiling, uint64_t index, uint64_t end, uint64_t *const *addresses, int count, uint64_t *moved, uint32_t shape[VDAVINCI_AXES])
+VD_INTRINSIC int vd_tiling_move(const struct vd_tiling *tiling, uint64_t index, uint64_t end,
+				uint64_t *const *addresses, int count, uint64_t *moved,
+				uint32_t shape[VDAVINCI_AXES])
 {
 	uint64_t offset[VD_OPERANDS] = { 0 };
 
@@ -86,10 +89,13 @@ VD_INTRINSIC int vd_tiling_move(const struct vd_tiling *tiling, uint64_t index, 
 }
 
 /* For one instruction on each of the block's tiles. @addresses is an array of pointers into it. */
-#define VD_FOR_EACH_MOVED_TILE(tiling, addresses, shape) \
-	for (uint64_t vd_moved[VD_OPERANDS] = { 0 }, vd_tile = vd_block_index() * (tiling)->tiles_per_block, \
+#define VD_FOR_EACH_MOVED_TILE(tiling, addresses, shape)                                     \
+	for (uint64_t vd_moved[VD_OPERANDS] = { 0 },                                         \
+		      vd_tile = vd_block_index() * (tiling)->tiles_per_block,                \
 		      vd_end = vd_min(vd_tile + (tiling)->tiles_per_block, (tiling)->tiles); \
-	     vd_tiling_move(tiling, vd_tile, vd_end, addresses, sizeof(addresses) / sizeof(*(addresses)), vd_moved, shape); vd_tile++)
+	     vd_tiling_move(tiling, vd_tile, vd_end, addresses,                              \
+			    sizeof(addresses) / sizeof(*(addresses)), vd_moved, shape);      \
+	     vd_tile++)
 
 /*
  * For a kernel that plans its own tiling, starting from a depth of 0: adds a loop outside the
@@ -110,14 +116,6 @@ VD_TEMPLATE struct vd_loop *vd_tiling_add(
 	tiling->tiles = (tiling->depth++ ? tiling->tiles : 1) * loop->count;
 	tiling->tiles_per_block = (tiling->tiles + vd_block_count() - 1) / vd_block_count();
 	return loop;
-}
-
-/* Appends a step to a chain. */
-VD_INTRINSIC void vd_step(struct vdavinci_chain *chain, int op, int x, int y, float immediate)
-{
-	struct vdavinci_step step = { (uint8_t)op, (uint8_t)x, (uint8_t)y, 0, immediate };
-
-	chain->step[chain->length++] = step;
 }
 
 /* Field by field, because the copy of a whole struct is a call. */
