@@ -126,6 +126,11 @@ static __always_inline void evaluate(vfloat *v, u32 count, const struct walk *wa
 	RUN_RECIPE_STEP(7);
 }
 
+static __always_inline u32 last_step(u64 recipe)
+{
+	return recipe >> (63 - __builtin_clzll(recipe | 1)) / 8 * 8;
+}
+
 static __always_inline void store_strip(float *dst, vfloat *v, u32 count, bool streaming,
 					u64 recipe)
 {
@@ -134,9 +139,8 @@ static __always_inline void store_strip(float *dst, vfloat *v, u32 count, bool s
 	UNROLL
 	for (u32 i = 0; i < count; i += 2)
 		unordered |= either_is_nan(v[i], v[i + 1]);
-	/* The last step may have seen to that. */
-	if (recipe >> (63 - __builtin_clzll(recipe | 1)) / 8 * 8 != VDAVINCI_STEP_EXP &&
-	    unlikely(any(unordered))) {
+	/* An exponential's NaNs are canonical already. */
+	if (last_step(recipe) != VDAVINCI_STEP_EXP && unlikely(any(unordered))) {
 		EACH(canonical(v[i]));
 	}
 	if (streaming) {
@@ -247,78 +251,6 @@ static __always_inline void run_rows(struct walk *walk, u64 recipe, u32 kind)
 		aim_at_row(walk, row, recipe == ANY_CHAIN ? VD_CHAIN_VECTORS : GROUP_VECTORS);
 		run_row(walk, row, recipe, kind);
 	}
-}
-
-#define VDAVINCI_STEP_ 0
-#define PACK_STEPS(a, b, c, d, e, f, g, h, ...)                                                \
-	((u64)VDAVINCI_STEP_##a | (u64)VDAVINCI_STEP_##b << 8 | (u64)VDAVINCI_STEP_##c << 16 | \
-	 (u64)VDAVINCI_STEP_##d << 24 | (u64)VDAVINCI_STEP_##e << 32 |                         \
-	 (u64)VDAVINCI_STEP_##f << 40 | (u64)VDAVINCI_STEP_##g << 48 |                         \
-	 (u64)VDAVINCI_STEP_##h << 56)
-
-/* The chains that are worth a loop of their own: a name, a reduction and the operations. */
-/* clang-format off */
-#define RECIPES(X) \
-	X(sum, SUM, ) \
-	X(least, MIN, ) \
-	X(greatest, MAX, ) \
-	X(add, NONE, ADD) \
-	X(multiply, NONE, MUL) \
-	X(rectify, NONE, MAX) \
-	X(add_product, NONE, ADD_PRODUCT) \
-	X(multiply_add, NONE, MUL_ADD) \
-	X(exp, NONE, EXP) \
-	X(tanh, NONE, TANH) \
-	X(biased_greatest, MAX, ADD) \
-	X(softmax, SUM, SUB, EXP) \
-	X(log_softmax, NONE, SUB, SUB) \
-	X(squares, SUM, SAVE, MUL) \
-	X(variance, SUM, SUB, SAVE, MUL) \
-	X(rms_norm, NONE, MUL, MUL) \
-	X(norm, NONE, SUB, MUL, MUL_ADD) \
-	X(batch_norm, NONE, SUB, MUL_ADD) \
-	X(hard_swish, NONE, SAVE, ADD, MAX, MIN, DIV, MUL) \
-	X(first_match, MIN, EQUAL, SAVE, LOAD, EQUAL, GREATER, SELECT) \
-	X(sigmoid, NONE, MUL, EXP, ADD, RECIPROCAL) \
-	X(silu, NONE, SAVE, MUL, EXP, ADD, RECIPROCAL, MUL) \
-	X(gelu, NONE, SAVE, MUL, ERF, MUL_ADD, MUL) \
-	X(biased_gelu, NONE, ADD, SAVE, MUL, ERF, MUL_ADD, MUL) \
-	X(gelu_tanh, NONE, SAVE, MUL, MUL, ADD, MUL, TANH, MUL_ADD, MUL)
-/* clang-format on */
-
-#define DEFINE_LOOP(name, kind, ...)                                                             \
-	static noinline void fused_##name(struct walk *walk)                                     \
-	{                                                                                        \
-		run_rows(walk, PACK_STEPS(__VA_ARGS__, , , , , , , , ), VDAVINCI_REDUCE_##kind); \
-	}
-#define TRY_LOOP(name, kind, ...)                                \
-	if (recipe == PACK_STEPS(__VA_ARGS__, , , , , , , , ) && \
-	    job->reduction == VDAVINCI_REDUCE_##kind)            \
-		loop = fused_##name;
-
-RECIPES(DEFINE_LOOP)
-
-static noinline void interpret_chain(struct walk *walk)
-{
-	run_rows(walk, ANY_CHAIN, walk->job->reduction);
-}
-
-static void chain(const struct vd_chain_job *job)
-{
-	void (*loop)(struct walk *walk) = interpret_chain;
-	struct walk walk;
-	u64 recipe = 0;
-
-	begin_walk(&walk, job);
-	for (u32 s = walk.length; s--;)
-		recipe = recipe << 8 | walk.step[s].op;
-	/* The baseline level stays the plain reference. */
-	if (LEVEL_FEATURES && walk.length <= RECIPE_STEPS) {
-		RECIPES(TRY_LOOP)
-	}
-	loop(&walk);
-	if (job->streaming)
-		end_streaming();
 }
 
 #endif

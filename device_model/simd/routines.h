@@ -15,11 +15,11 @@
  *                                       4 bytes, of which those of b are unsigned
  *   PACKED_PAIRS, and if so add_pair_products()
  */
-#include "chain.h"
 #include "convert.h"
 #include "integer.h"
 #include "matvec.h"
 #include "micro_kernel.h"
+#include "recipes.h"
 #include "scaled.h"
 #include "shifts.h"
 #include "stencil.h"

@@ -7,8 +7,6 @@
 #include "meta.h"
 #include "uapi/vdavinci_ring.h"
 
-#define MAX_LAUNCHES 65536
-
 struct executor {
 	struct object object;
 	const char *name;
@@ -63,7 +61,7 @@ aclnnStatus aclextCreateExecutor(const char *name, const aclextLaunch *launches,
 	NN_REQUIRE(__func__, name);
 	NN_REQUIRE(name, executor);
 	for (size_t i = 0; i < launchCount; i++) {
-		if (i == MAX_LAUNCHES || !launches || !is_valid(&launches[i]))
+		if (i == ACLEXT_MAX_LAUNCHES || !launches || !is_valid(&launches[i]))
 			return NN_INVALID(name, "See aclnn/aclnn_ext.h.", "launch %zu is invalid",
 					  i);
 		size += ALIGN(launches[i].argsSize, sizeof(size_t)) +

@@ -112,6 +112,10 @@ void plan_launch(struct plan *plan, struct builtin *kernel, uint32_t blocks, con
 	aclextAddressField *fields;
 
 	plan->field_count = 0;
+	if (!plan->status && plan->count == ACLEXT_MAX_LAUNCHES)
+		plan->status = NN_INVALID(plan->call, "Split the work.",
+					  "it would take more than %d launches",
+					  ACLEXT_MAX_LAUNCHES);
 	if (plan->status)
 		return;
 	if (builtin_get(kernel, &launch.function)) {

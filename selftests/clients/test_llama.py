@@ -14,9 +14,11 @@ PROMPT = (
 )
 # The last tokens go one at a time, as in generation.
 SINGLE_TOKENS = 8
-# The root mean square difference, over the logits' deviation. With quantised weights the CPU
-# backend also rounds activations to 8 bits, and the CANN backend to binary16.
-BOUNDS = {"F16": 0.005, "Q8_0": 0.05, "Q4_0": 0.05}
+# Of the root mean square difference, over the logits' deviation.
+BOUND = 0.005
+# With quantised weights the CPU backend rounds activations to 8 bits, and the CANN backend does not.
+# So the close comparison is with the same weights as F16.
+BOUND_WITH_8_BITS = 0.1
 
 
 def logits(model):
@@ -28,9 +30,14 @@ def logits(model):
 
 
 @pytest.mark.parametrize("flash_attention", [False, True])
-@pytest.mark.parametrize("weights", BOUNDS)
+@pytest.mark.parametrize("weights", ["F16", "Q8_0", "Q4_0"])
 def test_logits_match_the_cpu_backend(weights, flash_attention, capfd):
-    expected = logits(smollm.load(weights, False, logits_all=True))
+    bounds = (
+        {weights: BOUND}
+        if weights == "F16"
+        else {weights: BOUND_WITH_8_BITS, weights + "-F16": BOUND}
+    )
+    references = {name: logits(smollm.load(name, False, logits_all=True)) for name in bounds}
     capfd.readouterr()
     model = smollm.load(weights, True, logits_all=True, flash_attn=flash_attention)
     log = capfd.readouterr().err
@@ -40,8 +47,9 @@ def test_logits_match_the_cpu_backend(weights, flash_attention, capfd):
     assert re.search(r"splits = 2\b", log)
 
     got = logits(model)
-    difference = np.sqrt(np.mean((got - expected) ** 2)) / expected.std()
-    with capfd.disabled():
-        print(f" {weights}: the logits differ by {difference:.4f} of their deviation")
-    assert difference < BOUNDS[weights]
+    for name, expected in references.items():
+        difference = np.sqrt(np.mean((got - expected) ** 2)) / expected.std()
+        with capfd.disabled():
+            print(f" {weights} differs by {difference:.4f} from the CPU's {name}")
+        assert difference < bounds[name]
     assert "Paris" in model(PROMPT, max_tokens=16, temperature=0)["choices"][0]["text"]

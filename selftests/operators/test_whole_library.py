@@ -9,7 +9,7 @@ import pytest
 
 import aclnn
 import cases
-from cases import VECTOR_FAULT, assert_close, assert_refused, numbers, out, run
+from cases import INVALID, VECTOR_FAULT, assert_close, assert_refused, numbers, out, run
 
 
 @pytest.mark.large
@@ -46,6 +46,17 @@ def test_a_tensor_larger_than_its_allocation_faults_and_names_the_operator():
             short,
             1,
             out((20, 20), np.float32),
+        )
+
+
+@pytest.mark.large
+def test_work_of_too_many_launches_is_refused():
+    with ExitStack() as owner:
+        size, start = 1 << 20, aclnn.allocate(owner, 64)
+        a = aclnn.Tensor(start, 0, (size, size), (size, 1))
+        x = aclnn.Tensor(start + (1 << 44), 0, (size, 1), (1, 1))
+        assert_refused(
+            INVALID, "65536 launches", "TriangularSolve", x, a, False, False, False, x, a
         )
 
 

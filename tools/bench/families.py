@@ -39,7 +39,7 @@ class Case:
     title: str
     ours: tuple[Any, ...]  # the operator's name and arguments, with OUT for the result
     nodes: list[Node]
-    numpy: Callable[[Array], object] | None = None
+    numpy: Callable[..., object] | None = None
 
 
 def run_with_peer(node: Node) -> tuple[Run, Array]:
@@ -177,14 +177,15 @@ def activations() -> Iterator[Case]:
 
 
 def reductions() -> Iterator[Case]:
+    kinds: list[tuple[str, str, Callable[..., object], list[type]]] = [
+        ("ReduceSum", "ReduceSum", np.sum, [np.float32]),
+        ("Mean", "ReduceMean", np.mean, [np.float32]),
+        ("Amax", "ReduceMax", np.max, []),
+    ]
     for shape in MATRICES[:2] + MATRICES[3:]:
         x = random(*shape)
         for axes in (1,), (0,), (0, 1):
-            for name, kind, function, dtype in [
-                ("ReduceSum", "ReduceSum", np.sum, [np.float32]),
-                ("Mean", "ReduceMean", np.mean, [np.float32]),
-                ("Amax", "ReduceMax", np.max, []),
-            ]:
+            for name, kind, function, dtype in kinds:
                 yield Case(
                     f"{name} {shape}, axes {axes}",
                     (name, x, axes, True, *dtype, OUT),
@@ -264,7 +265,8 @@ def measure(case: Case) -> float:
     numpy = [partial(case.numpy, out=np.empty_like(result))] if case.numpy else []
     with ExitStack() as owner:
         tensor = aclnn.Tensor.upload(owner, result)
-        ours = prepare(owner, *(tensor if value is OUT else value for value in case.ours))
+        name, *values = case.ours
+        ours = prepare(owner, name, *(tensor if value is OUT else value for value in values))
         own, *others = compare([ours, *peers, *numpy])
         tensor.download(result)
     np.testing.assert_allclose(result, results[0], atol=1e-3 * max(np.abs(result).max(), 1))

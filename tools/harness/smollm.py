@@ -72,9 +72,10 @@ def convert(path: Path) -> None:
 
 
 def model_file(weights: str) -> str:
-    """For "F16", "Q8_0" or "Q4_0". Each is made once."""
+    """For "F16", "Q8_0" or "Q4_0"; or "Q8_0-F16" for that one's values as F16. Each is made once."""
     path = FOLDER / f"smollm2-{weights}.gguf"
     partial = path.with_suffix(".partial")
+    source, _, target = weights.rpartition("-")
     if path.exists():
         return str(path)
     FOLDER.mkdir(parents=True, exist_ok=True)
@@ -82,11 +83,11 @@ def model_file(weights: str) -> str:
         convert(partial)
     else:
         settings = llama_cpp.llama_model_quantize_default_params()
-        settings.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_MOSTLY_{weights}")
-        if llama_cpp.llama_model_quantize(
-            model_file("F16").encode(), bytes(partial), byref(settings)
-        ):
-            raise RuntimeError(f"cannot quantise the model to {weights}")
+        settings.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_MOSTLY_{target}")
+        settings.allow_requantize = True
+        original = model_file(source or "F16").encode()
+        if llama_cpp.llama_model_quantize(original, bytes(partial), byref(settings)):
+            raise RuntimeError(f"cannot convert the model to {weights}")
     return str(partial.rename(path))
 
 

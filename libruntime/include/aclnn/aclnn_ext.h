@@ -11,6 +11,7 @@ extern "C" {
 #endif
 
 #define ACLEXT_MAX_RANK 8
+#define ACLEXT_MAX_LAUNCHES 65536
 
 typedef struct aclextTensorInfo {
 	aclDataType dataType;
