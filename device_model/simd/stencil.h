@@ -21,9 +21,10 @@ static __always_inline void slide(const struct vd_stencil *job, u32 kind)
 			for (size_t i = 0; i < VD_CHAIN_VECTORS; i++) {
 				vfloat x = load_floats(from + i * LANES);
 
-				v[i] = kind == VDAVINCI_REDUCE_SUM ?
-					       (vfloat)multiply_add(x, weight, v[i]) :
-					       combine(v[i], x, kind);
+				if (kind == VDAVINCI_REDUCE_SUM)
+					v[i] = multiply_add(x, weight, v[i]);
+				else
+					v[i] = combine(v[i], x, kind);
 			}
 		}
 		UNROLL

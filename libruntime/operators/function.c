@@ -85,7 +85,7 @@ aclnnStatus plan_function(struct plan *plan, const char *out_name, const aclTens
 						   type_widened(common));
 	}
 
-	if (steps->op == VDAVINCI_STEP_POW && arguments[1].is_scalar &&
+	if (steps->op == VDAVINCI_STEP_POW && formula.source[1] && views[1].place == CONSTANT &&
 	    constant_value(&views[1]) == 2)
 		formula.steps = square;
 

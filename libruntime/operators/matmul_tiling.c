@@ -162,9 +162,8 @@ static struct tile cut_matmul(const struct shapes *product, uint64_t ways, struc
 	struct tile best = {};
 
 	/* A narrow B leaves room for longer steps, and so for fewer passes over the output. */
-	args->k_step =
-		min(packing * max(B_BLOCK / ALIGN(n, COLUMN_MULTIPLE), packing > 1 ? 512 : K_STEP),
-		    VDAVINCI_MAX_MATMUL_K);
+	args->k_step = min(packing * max(B_BLOCK / ALIGN(n, COLUMN_MULTIPLE), K_STEP),
+			   VDAVINCI_MAX_MATMUL_K);
 	args->k_step = even_piece(product->k.size, args->k_step, 32);
 	max_n = min(packing * B_BLOCK / args->k_step, 1024UL);
 	for (uint64_t m_ways = 1; m_ways <= ways; m_ways++) {

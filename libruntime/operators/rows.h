@@ -6,9 +6,10 @@
 
 #include "plan.h"
 
-/* What a stage reads or writes. The first is 1, so that 0 is none. */
+/* What a stage reads or writes. */
 enum row_operand {
-	T0 = 1,
+	NOTHING,
+	T0,
 	T1,
 	T2,
 	T3,

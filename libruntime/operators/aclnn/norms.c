@@ -34,7 +34,7 @@ OPERATOR(softmax, Softmax, "out = exp(self) / its sum along dim", const aclTenso
 	enum row_operand weights = y.type == F32 ? T1 : TILE;
 
 	plan_rows(plan, TENSORS(&x, &y), axis,
-		  STAGES({ 0, { T0 }, MAX_INTO(N0) },
+		  STAGES({ NOTHING, { T0 }, MAX_INTO(N0) },
 			 { weights, { T0, N0 }, STEPS(WITH(SUB, X1), DO(EXP)), SUM_INTO(N1) },
 			 { N1, { N1 }, STEPS(DO(RECIPROCAL)), .per_row = true },
 			 { T1, { weights, N1 }, STEPS(WITH(MUL, X1)) }));
@@ -44,8 +44,8 @@ OPERATOR(softmax, Softmax, "out = exp(self) / its sum along dim", const aclTenso
 static void log_softmax(struct plan *plan, const struct view *y, const struct view *x, size_t axis)
 {
 	plan_rows(plan, TENSORS(x, y), axis,
-		  STAGES({ 0, { T0 }, MAX_INTO(N0) },
-			 { 0, { T0, N0 }, STEPS(WITH(SUB, X1), DO(EXP)), SUM_INTO(N1) },
+		  STAGES({ NOTHING, { T0 }, MAX_INTO(N0) },
+			 { NOTHING, { T0, N0 }, STEPS(WITH(SUB, X1), DO(EXP)), SUM_INTO(N1) },
 			 { N1, { N1 }, STEPS(DO(LOG)), .per_row = true },
 			 { T1, { T0, N0, N1 }, STEPS(WITH(SUB, X1), WITH(SUB, X2)) }));
 }
@@ -163,9 +163,9 @@ static void standardise(struct plan *plan, const struct view *const tensors[OPER
 	}
 	last.steps = steps;
 	plan_rows(plan, tensors, axis,
-		  STAGES({ 0, { T0 }, SUM_INTO(N0) },
+		  STAGES({ NOTHING, { T0 }, SUM_INTO(N0) },
 			 { N0, { N0 }, STEPS(BY(DIV, (float)columns)), .per_row = true },
-			 { 0, { T0, N0 }, STEPS(WITH(SUB, X1), SQUARED), SUM_INTO(N1) },
+			 { NOTHING, { T0, N0 }, STEPS(WITH(SUB, X1), SQUARED), SUM_INTO(N1) },
 			 { N1, { N1 }, RECIPROCAL_DEVIATION(columns, eps), .per_row = true }, last,
 			 { (enum row_operand)MEAN, { N0 }, .per_row = true },
 			 { (enum row_operand)DEVIATION, { N1 }, .per_row = true }));
@@ -225,7 +225,7 @@ static aclnnStatus rms_norm(struct plan *plan, struct view x, const aclTensor *g
 	y = plan_reshaped_output(plan, &y, norm.rank, norm.sizes);
 	plan_rows(
 		plan, TENSORS(&x, &y, &weight, &rstd), norm.rank - 1,
-		STAGES({ 0, { T0 }, STEPS(SQUARED), SUM_INTO(N0) },
+		STAGES({ NOTHING, { T0 }, STEPS(SQUARED), SUM_INTO(N0) },
 		       { N0, { N0 }, RECIPROCAL_DEVIATION(norm.columns, epsilon), .per_row = true },
 		       { T1, { T0, N0, T2 }, STEPS(WITH(MUL, X1), WITH(MUL, X2)) },
 		       { T3, { N0 }, .per_row = true }));

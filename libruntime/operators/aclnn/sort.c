@@ -131,7 +131,7 @@ static aclnnStatus sort(struct plan *plan, const aclTensor *self, int64_t dim, b
 	for (size_t i = 0; i < moved.rank; i++)
 		sizes[i] = i ? view_size(&moved, i) : view_size(&shape, axis);
 	moved = plan_reshaped(plan, &moved, SIZES(size, view_span(&moved, 1, moved.rank)));
-	order = sorted_places(plan, &moved, descending, sizes[0]);
+	order = sorted_places(plan, &moved, descending, view_size(&shape, axis));
 	view_reshape(&order, src.rank, sizes);
 	view_move_axis(&order, 0, axis);
 	if (values.type) {

@@ -71,7 +71,8 @@ VD_TEMPLATE struct vdavinci_vector *vd_rows_stage(struct vd_rows *program, uint3
 VD_TEMPLATE void vd_rows_link(struct vd_rows *program, struct vdavinci_operand *operand,
 			      const struct vdavinci_operand *const tensors[VD_OPERANDS], int tensor)
 {
-	struct vd_link link = { (uint16_t)((char *)operand - (char *)program), (uint16_t)tensor };
+	struct vd_link link = { (uint16_t)((uintptr_t)operand - (uintptr_t)program),
+				(uint16_t)tensor };
 
 	*operand = *tensors[tensor];
 	program->links[program->link_count++] = link;
