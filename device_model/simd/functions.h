@@ -183,12 +183,12 @@ static __always_inline vfloat exponential_less_one(vfloat v)
 	return pick(absolute(v) < 1, v * series, exponential(v) - 1);
 }
 
-/* Rational minimax fits, up to where the functions reach 1. */
+/* Rational minimax fits, up to 9 and 4. Beyond, they rise past 1, so the result is exactly that. */
 static __always_inline void tanh_or_erf_of_each(vfloat *v, u32 count, bool erf)
 {
 	vfloat x[ABREAST], z[ABREAST], above[ABREAST], below[ABREAST];
 
-	EACH_OF(x, SMALLER(splat(erf ? 4 : 9), absolute(v[i])));
+	EACH_OF(x, SMALLER(splat(erf ? 5 : 11), absolute(v[i])));
 	EACH_OF(z, x[i] * x[i]);
 	if (erf)
 		POLYNOMIALS(above, z, 1.989878e-6F, 0.000283824134F, 0.00385642052F, 0.0530194901F,

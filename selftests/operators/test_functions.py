@@ -153,8 +153,8 @@ def computed_as(dtype, *arrays):
 
 # The form with a tensor, that with a scalar, further scalars, and the reference.
 BINARY = [
-    ("Add", "Adds", (3,), lambda a, b: a + 3 * b),
-    ("Sub", "Subs", (3,), lambda a, b: a - 3 * b),
+    ("Add", "Adds", (-1,), lambda a, b: a - b),
+    ("Sub", "Subs", (-1,), lambda a, b: a + b),
     ("Mul", "Muls", (), np.multiply),
     ("Div", "Divs", (), np.divide),
     ("Maximum", None, (), np.maximum),
@@ -329,3 +329,10 @@ def test_rotary_embedding():
         turned = np.stack([-second, first], -1 if mode else -2).reshape(shape)
         got = run("RotaryPositionEmbedding", x, cos, sin, mode, out(shape, x.dtype))
         assert_close(got, wide(x) * cos + turned * sin, 16 * U)
+
+
+@pytest.mark.parametrize("name", ["Tanh", "Erf"])
+def test_saturation_is_exact(name):
+    """GELU multiplies what is missing from 1 by its argument, which may be huge."""
+    x = np.geomspace(10, 1e38, 1000, dtype=np.float32)
+    assert (run(name, -x, out(x.shape, x.dtype)) == -1).all()

@@ -62,11 +62,11 @@ static void peer_deep(void *opencl)
 	opencl_finish(opencl);
 }
 
-static void set_up(void)
+static void set_up(int64_t elements)
 {
 	open_device();
 	for (size_t i = 0; i < countof(m); i++)
-		m[i] = matrix_create(1, ELEMENTS, ACL_FLOAT, false);
+		m[i] = matrix_create(1, elements, ACL_FLOAT, false);
 	one = aclCreateScalar(&(float){ 1 }, ACL_FLOAT);
 	CHECK(aclrtCreateStream(&stream));
 	run_one(nullptr);
@@ -137,7 +137,7 @@ void bench_launch(char **argv)
 	void *opencl = opencl_create(ELEMENTS);
 	pid_t busy;
 
-	set_up();
+	set_up(ELEMENTS);
 	against_pocl(opencl);
 	puts("alone");
 	report_conditions(opencl);
@@ -158,7 +158,8 @@ void bench_launch(char **argv)
 /* For tools/bench/run to count the system calls of. */
 void bench_queue(char **argv)
 {
-	set_up();
+	/* Enough work for the device to fall behind, even where the host's side is emulated. */
+	set_up(16L * ELEMENTS);
 	for (long rounds = *argv ? strtol(*argv, nullptr, 10) : 1; rounds > 0; rounds--)
 		run_deep(nullptr);
 	close_device();
@@ -240,7 +241,7 @@ void bench_runtime(char **argv)
 {
 	aclrtEvent event;
 
-	set_up();
+	set_up(ELEMENTS);
 	CHECK(aclrtCreateEvent(&event));
 	report("record, wait on another stream, synchronise", time_runs(run_event, event));
 	report("a host function, and synchronise", time_runs(run_host_function, nullptr));
