@@ -6,14 +6,17 @@ DEVICE_FIXTURE
 
 static bool is_complete(TEST_STATE, aclrtEvent event)
 {
-	aclrtEventRecordedStatus recorded = ACL_EVENT_RECORDED_STATUS_NOT_READY;
-	aclrtEventStatus status = ACL_EVENT_STATUS_RESERVED;
+	aclrtEventRecordedStatus before, after;
+	aclrtEventStatus status;
+	bool complete;
 
-	ASSERT_OK(aclrtQueryEventStatus(event, &recorded));
+	/* The two calls agree, except that the event may complete between them. */
+	ASSERT_OK(aclrtQueryEventStatus(event, &before));
 	ASSERT_OK(aclrtQueryEvent(event, &status));
-	EXPECT_EQ(recorded == ACL_EVENT_RECORDED_STATUS_COMPLETE,
-		  status == ACL_EVENT_STATUS_COMPLETE);
-	return recorded == ACL_EVENT_RECORDED_STATUS_COMPLETE;
+	ASSERT_OK(aclrtQueryEventStatus(event, &after));
+	complete = status == ACL_EVENT_STATUS_COMPLETE;
+	EXPECT_EQ(complete, (complete ? after : before) == ACL_EVENT_RECORDED_STATUS_COMPLETE);
+	return complete;
 }
 
 static bool waits_are_over(TEST_STATE, aclrtEvent event)
