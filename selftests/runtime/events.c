@@ -6,8 +6,8 @@ DEVICE_FIXTURE
 
 static bool is_complete(TEST_STATE, aclrtEvent event)
 {
-	aclrtEventRecordedStatus before, after;
-	aclrtEventStatus status;
+	aclrtEventRecordedStatus before = ACL_EVENT_RECORDED_STATUS_NOT_READY, after = before;
+	aclrtEventStatus status = ACL_EVENT_STATUS_RESERVED;
 	bool complete;
 
 	/* The two calls agree, except that the event may complete between them. */
