@@ -51,5 +51,6 @@ PIN(chain, 264, input, 104);
 PIN(vector, 400, chain, 136);
 PIN(window, 24, stride, 16);
 PIN(stencil, 496, epilogue, 232);
+PIN(layer, 576, epilogue, 312);
 PIN(cube, 448, epilogue, 184);
 PIN(scaled, 176, b, 96);

@@ -35,18 +35,25 @@ $(BACKEND_ARCHIVE): $(call objects,$(BACKENDS))
 $(OBJ)/libruntime/aclrt/version.%: FLAGS += -DTOOLKIT_VERSION='"$(TOOLKIT_VERSION)"'
 
 LIB := $(TOOLKIT)/lib64
-LIBRARIES := $(LIB)/libascendcl.so $(LIB)/libnnopbase.so $(LIB)/libopapi.so $(LIB)/libacl_op_compiler.so
-ASCENDCL := $(wildcard libruntime/aclrt/*.c) libruntime/common/builtin.c libruntime/common/handle.c
+# Builds link these and call nothing in them.
+EMPTY_LIBRARIES := $(LIB)/libacl_op_compiler.so $(LIB)/libacl_cblas.so $(LIB)/libacl_dvpp.so
+LIBRARIES := $(LIB)/libascendcl.so $(LIB)/libnnopbase.so $(LIB)/libopapi.so $(EMPTY_LIBRARIES)
+ASCENDCL := $(wildcard libruntime/aclrt/*.c libruntime/model/*.c) libruntime/common/builtin.c libruntime/common/handle.c
 NNOPBASE := $(wildcard libruntime/aclnn/*.c) libruntime/common/handle.c
-OPAPI := $(wildcard libruntime/operators/*.c libruntime/operators/aclnn/*.c) libruntime/common/builtin.c
+OPAPI := $(wildcard libruntime/operators/aclnn/*.c)
+
+# What plans the operators' launches, for libopapi and for atc.
+PLANNERS := $(OBJ)/libplanners.a
+$(PLANNERS): $(call objects,$(wildcard libruntime/operators/*.c) libruntime/common/builtin.c)
+	$(call step,AR)
+	$(Q)rm -f $@ && $(AR) rcs $@ $^
 
 $(LIB)/libascendcl.so: $(call objects,$(ASCENDCL)) $(BACKEND_ARCHIVE)
-$(LIB)/libascendcl.so: private LIBS := $(BACKEND_LIBS) -ldw -lelf -ljansson
+$(LIB)/libascendcl.so: private LIBS := $(BACKEND_LIBS) -ldw -lelf -ljansson -lz
 $(LIB)/libnnopbase.so: $(call objects,$(NNOPBASE)) $(LIB)/libascendcl.so
-$(LIB)/libopapi.so: $(call objects,$(OPAPI)) $(LIB)/libnnopbase.so $(LIB)/libascendcl.so
+$(LIB)/libopapi.so: $(call objects,$(OPAPI)) $(PLANNERS) $(LIB)/libnnopbase.so $(LIB)/libascendcl.so
 $(LIB)/libopapi.so: private LIBS := -lm
-# Builds link it and call nothing in it: no operator here is compiled at run time.
-$(LIB)/libacl_op_compiler.so: $(LIB)/libascendcl.so
+$(EMPTY_LIBRARIES): $(LIB)/libascendcl.so
 
 # nodelete: workers may still be running the library's code when it is closed.
 $(LIBRARIES): libruntime/exports.map
@@ -76,6 +83,8 @@ $(eval $(call stage,libruntime/device/kernel.ld,$(DEVICE)/lib/kernel.ld))
 $(eval $(call stage,tools/npu-cc/npu-cc,$(NPU_CC)))
 DEVICE_COMPILER := $(STAGED)
 $(call stage_tree,libruntime/include,$(TOOLKIT)/include)
+$(foreach file,$(wildcard libruntime/python/*/*.py libruntime/python/*/py.typed), \
+	$(eval $(call stage,$(file),$(file:libruntime/python/%=$(TOOLKIT)/python/site-packages/%))))
 $(eval $(call stage,libruntime/set_env.sh,$(ASCEND)/ascend-toolkit/set_env.sh))
 
 # The operators' headers are made from their definitions.

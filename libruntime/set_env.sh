@@ -16,6 +16,7 @@ export ASCEND_HOME_PATH=$ASCEND_TOOLKIT_HOME
 export DDK_PATH=$ASCEND_TOOLKIT_HOME
 export NPU_HOST_LIB=$ASCEND_TOOLKIT_HOME/runtime/lib64/stub
 vdavinci_prepend LD_LIBRARY_PATH "$ASCEND_TOOLKIT_HOME/lib64"
+vdavinci_prepend PYTHONPATH "$ASCEND_TOOLKIT_HOME/python/site-packages"
 vdavinci_prepend PATH "$vdavinci_root/driver/tools"
 vdavinci_prepend PATH "$ASCEND_TOOLKIT_HOME/bin"
 

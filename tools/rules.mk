@@ -7,6 +7,8 @@ $(NPU_SMI): $(call objects,$(wildcard tools/npu-smi/*.c)) $(BACKEND_ARCHIVE)
 
 all: $(NPU_SMI)
 
+include tools/atc/rules.mk
+
 # The native loop is to be as good as this machine's compiler makes it.
 $(OBJ)/tools/bench/add.o: FLAGS += -O3 -march=native -fopenmp
 

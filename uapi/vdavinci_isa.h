@@ -21,7 +21,7 @@ typedef int64_t __s64;
 #endif
 
 /* A device runs code built for its own version and for every earlier one. */
-#define VDAVINCI_ISA_VERSION 2
+#define VDAVINCI_ISA_VERSION 3
 
 /**
  * DOC: Scalar unit
@@ -94,10 +94,14 @@ enum vdavinci_unit {
 #define VDAVINCI_TRANSFER_SCATTER 2 /* struct vdavinci_indexed */
 #define VDAVINCI_VECTOR_MAP 0 /* struct vdavinci_vector */
 #define VDAVINCI_VECTOR_STENCIL 1 /* struct vdavinci_stencil */
+#define VDAVINCI_VECTOR_DEPTHWISE 2 /* struct vdavinci_layer */
+#define VDAVINCI_VECTOR_WINOGRAD_IN 3 /* struct vdavinci_layer */
+#define VDAVINCI_VECTOR_WINOGRAD_OUT 4 /* struct vdavinci_layer */
 #define VDAVINCI_CUBE_MATMUL 0 /* struct vdavinci_cube */
 #define VDAVINCI_CUBE_MATVEC 1 /* struct vdavinci_cube */
 #define VDAVINCI_CUBE_SCALED_MATVEC 2 /* struct vdavinci_scaled */
 #define VDAVINCI_CUBE_CONVOLVE 3 /* struct vdavinci_stencil */
+#define VDAVINCI_CUBE_DENSE 4 /* struct vdavinci_layer */
 
 /* An instruction cannot be interrupted, so its work is capped. */
 #define VDAVINCI_MAX_LOG_RECORD 1024 /* bytes */
@@ -505,6 +509,58 @@ static inline __u64 vdavinci_stencil_floats(const struct vdavinci_stencil *stenc
 	}
 	return floats;
 }
+
+/* Outputs in a panel of packed weights. The limits count channels in whole panels. */
+#define VDAVINCI_PANEL 16
+#define VDAVINCI_MAX_LAYER_TAPS 1024
+#define VDAVINCI_MAX_DEPTHWISE_MACS (1 << 22)
+
+/**
+ * struct vdavinci_layer - a layer of a network, on images of [rows][columns][channels]
+ * @shape: of @dst and the epilogue's inputs; at most VDAVINCI_MAX_TILE_ELEMENTS
+ * @reduction: for DEPTHWISE, SUM or MAX; otherwise zero
+ * @channels: of @src for DENSE; otherwise zero
+ * @fill: for DENSE, the value around a U8 @src; otherwise zero
+ * @axis: for rows, and for columns
+ * @dst: the output, which overlaps no input
+ * @src: F32 or F16, or as below. Its channels are contiguous.
+ * @weights: see below
+ * @bias: where the sums start: F32, contiguous, and padded to whole panels; may be absent
+ * @scale: like @bias; only for integers
+ * @next: a hint: the @weights of the next DENSE, which have the same shape; may be absent
+ * @epilogue: starts from the result
+ *
+ * DENSE sums over all taps and channels, with zeros around @src, by fused multiply-adds in
+ * ascending order of row, column and channel: k terms. A matrix product is one row with one tap.
+ * @weights are [panels][k][VDAVINCI_PANEL], F32 or F16, and each panel is contiguous. For a U8 @src
+ * they are I8, [panels][k / 4, rounded up][VDAVINCI_PANEL * 4], with four terms of an output side by
+ * side. Then @bias is I32, and the sum is exact and wraps. It is multiplied by @scale; or without
+ * that it goes to an I32 @dst, and there is no epilogue. The cube's limits hold.
+ *
+ * DEPTHWISE makes each channel from the same one of @src, which may have any type. Taps outside
+ * @src are left out. A sum has @weights of F32, [size][size][channels in whole panels], contiguous.
+ * What the windows reach of @src is at most VDAVINCI_MAX_STAGED_FLOATS.
+ *
+ * The other two are the transforms of Winograd's convolution, with the points 0, 1, -1 and, for
+ * the larger size, 2 and -2. On both axes the window's size is 4 or 6, its stride 2 less and its
+ * dilation 1. Channels come in whole panels. The transformed tiles are F32, [size * size][tiles]
+ * [channels], with contiguous channels. For WINOGRAD_IN they are @dst, and @shape counts tiles; it
+ * has no epilogue. For WINOGRAD_OUT they are @src, and the windows' origin and source are zero.
+ */
+struct vdavinci_layer {
+	__u32 shape[VDAVINCI_AXES];
+	__u32 reduction;
+	__u32 channels;
+	__u32 fill;
+	struct vdavinci_window axis[2];
+	struct vdavinci_operand dst;
+	struct vdavinci_operand src;
+	struct vdavinci_operand weights;
+	struct vdavinci_operand bias;
+	struct vdavinci_operand scale;
+	struct vdavinci_operand next;
+	struct vdavinci_chain epilogue;
+};
 
 #define VDAVINCI_SCALE_GROUP 32
 

@@ -37,6 +37,7 @@ union vd_descriptor {
 	struct vdavinci_cube cube;
 	struct vdavinci_scaled scaled;
 	struct vdavinci_stencil stencil;
+	struct vdavinci_layer layer;
 };
 
 /* What the cube's staging area holds. */

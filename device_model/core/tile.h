@@ -20,6 +20,7 @@ struct vd_scratch {
 	float b[VD_B_FLOATS];
 	float a[VD_A_ROWS * VD_A_PITCH];
 	float sums[VD_STRIP_ROWS * VD_MAX_STRIP_COLUMNS];
+	float pixels[VDAVINCI_MAX_TILE_ELEMENTS]; /* a layer's sums or results */
 	float staged[1 + VDAVINCI_MAX_INPUTS][VD_CHUNK];
 	float result[VD_CHUNK];
 	float totals[VD_CHUNK];
@@ -101,6 +102,10 @@ bool vd_transfer_gather(struct vd_core *core);
 bool vd_transfer_scatter(struct vd_core *core);
 bool vd_vector_map(struct vd_core *core);
 bool vd_vector_stencil(struct vd_core *core);
+bool vd_vector_depthwise(struct vd_core *core);
+bool vd_vector_winograd_in(struct vd_core *core);
+bool vd_vector_winograd_out(struct vd_core *core);
+bool vd_cube_dense(struct vd_core *core);
 bool vd_cube_matmul(struct vd_core *core);
 bool vd_cube_convolve(struct vd_core *core);
 bool vd_cube_matvec(struct vd_core *core);

@@ -95,19 +95,26 @@ static void lay_out(struct vd_core *core, struct vd_windows *job)
 		     padding[stencil->reduction]);
 }
 
-/* Cuts the source down to what the taps reach. Then the origin is the padding in front, negated. */
-static void clip_source(struct vdavinci_stencil *stencil, u32 i)
+void vd_window_clip(struct vdavinci_window *axis, u32 outputs, struct vdavinci_operand *src,
+		    enum vdavinci_axis along)
 {
-	struct vdavinci_window *axis = &stencil->axis[i];
-	s64 reach = (stencil->shape[VDAVINCI_ROW + i] - 1) * axis->stride +
-		    (axis->size - 1) * axis->dilation + 1;
+	s64 reach = (s64)(outputs - 1) * axis->stride + (s64)(axis->size - 1) * axis->dilation + 1;
 	s64 start = max_t(s64, axis->origin, 0),
 	    end = min_t(s64, axis->origin + reach, axis->source);
 
-	stencil->src.address += (u64)start * stencil->src.stride[VDAVINCI_ROW + i] *
-				vdavinci_type_size(stencil->src.type);
+	src->address += (u64)start * src->stride[along] * vdavinci_type_size(src->type);
 	axis->source = max_t(s64, end - start, 0);
 	axis->origin = axis->source ? axis->origin - start : 0;
+}
+
+bool vd_windows_check(struct vd_core *core, const struct vdavinci_window axes[2])
+{
+	for (const struct vdavinci_window *axis = axes; axis < axes + 2; axis++) {
+		if (!axis->size || !axis->stride || !axis->dilation || axis->origin > U32_MAX ||
+		    axis->origin < -(s64)U32_MAX)
+			return vd_tile_refuse(core, axis);
+	}
+	return true;
 }
 
 static bool check_fields(struct vd_core *core, const struct vdavinci_stencil *stencil,
@@ -124,14 +131,7 @@ static bool check_fields(struct vd_core *core, const struct vdavinci_stencil *st
 		return vd_tile_refuse(core, &stencil->flags);
 	if (stencil->epilogue.lane_type)
 		return vd_tile_refuse(core, &stencil->epilogue.lane_type);
-	for (u32 i = 0; i < 2; i++) {
-		const struct vdavinci_window *axis = &stencil->axis[i];
-
-		if (!axis->size || !axis->stride || !axis->dilation || axis->origin > U32_MAX ||
-		    axis->origin < -(s64)U32_MAX)
-			return vd_tile_refuse(core, axis);
-	}
-	return true;
+	return vd_windows_check(core, stencil->axis);
 }
 
 static bool is_within_limits(const struct vdavinci_stencil *stencil)
@@ -165,7 +165,7 @@ bool vd_windows_begin(struct vd_core *core, struct vd_windows *job, bool convolv
 	if (planes && !is_within_limits(stencil))
 		return vd_core_raise(core, VDAVINCI_FAULT_TILE_SIZE, 0);
 	for (u32 i = 0; planes && i < 2; i++)
-		clip_source(stencil, i);
+		vd_window_clip(&stencil->axis[i], stencil->shape[VDAVINCI_ROW + i], &stencil->src, VDAVINCI_ROW + i);
 	if (!vd_tile_resolve(core, &job->src, &stencil->src,
 			     (u32[]){ convolves && planes ? stencil->channels : planes,
 				      axis[0].source, axis[1].source },

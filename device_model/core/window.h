@@ -30,4 +30,9 @@ void vd_windows_stage(struct vd_core *core, const struct vd_windows *job, u32 pl
 void vd_windows_finish(struct vd_core *core, const struct vd_windows *job, u32 plane,
 		       float *results);
 
+bool vd_windows_check(struct vd_core *core, const struct vdavinci_window axes[2]);
+/* Cuts the source down to what the taps reach. Then the origin is the padding in front, negated. */
+void vd_window_clip(struct vdavinci_window *axis, u32 outputs, struct vdavinci_operand *src,
+		    enum vdavinci_axis along);
+
 #endif

@@ -16,6 +16,8 @@
  *   PACKED_PAIRS, and if so add_pair_products()
  */
 #include "convert.h"
+#include "dense.h"
+#include "depthwise.h"
 #include "integer.h"
 #include "matvec.h"
 #include "micro_kernel.h"
@@ -23,6 +25,7 @@
 #include "scaled.h"
 #include "shifts.h"
 #include "stencil.h"
+#include "winograd.h"
 
 const struct vd_simd LEVEL = {
 	.name = LEVEL_NAME,
@@ -44,6 +47,12 @@ const struct vd_simd LEVEL = {
 	.finish_integers = finish_integers,
 	.multiply_by_shifts = multiply_by_shifts,
 	.encode_shifts = encode_shifts,
+	.gather_window = gather_window,
+	.split_bytes = split_bytes,
+	.dense = dense,
+	.depthwise = depthwise,
+	.winograd_in = winograd_in,
+	.winograd_out = winograd_out,
 	.add_rows = add_rows,
 	.add_dots = add_dots,
 	.scaled_dots = scaled_dots,

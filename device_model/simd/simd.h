@@ -94,6 +94,64 @@ struct vd_matvec {
 	u32 k;
 };
 
+/* The part of an epilogue that is done in registers: out = clamp(v + residual). */
+struct vd_tail {
+	struct vd_view out; /* F32 or F16, with contiguous channels; or I32 for exact sums */
+	struct vd_view residual; /* of the type of @out; absent if it has no base */
+	u32 low, high; /* the bits of floats that are not NaN */
+};
+
+/* A checked image of [rows][columns][channels], and the windows on it. */
+struct vd_image {
+	struct vd_view view;
+	const struct vdavinci_window *axis;
+	u32 channels;
+	u32 fill;
+};
+
+/* Some of the terms of a window: @count of them, from a channel of a tap on. */
+struct vd_terms {
+	u32 tap_row;
+	u32 tap_column;
+	u32 channel;
+	u32 count;
+};
+
+/* tail(init + a * b), for at most VD_STRIP_ROWS pixels and whole vectors of outputs. */
+struct vd_dense {
+	u32 rows;
+	u32 columns;
+	u32 depth; /* in 32-bit words of a row of @a */
+	u32 type; /* of the weights */
+	const u8 *a[VD_STRIP_ROWS];
+	const u8 *b;
+	s64 panel_pitch;
+	const u8 *init; /* zero if NULL */
+	s64 init_pitch;
+	const u8 *scale; /* for integers; may be NULL */
+	struct vd_tail tail;
+	/* For prefetching: this strip's share of the next weights, and the next strip's A. */
+	const u8 *next_b;
+	s64 next_panel_pitch;
+	u32 next_step; /* bytes, for each two words of depth */
+	const u8 *next_a;
+	s64 next_a_pitch;
+	u32 next_a_bytes;
+};
+
+/* One row of a depthwise layer's outputs, or of a Winograd transform's tiles. */
+struct vd_line {
+	struct vd_image image;
+	u32 row;
+	u32 columns; /* pixels; tiles for WINOGRAD_IN */
+	u32 rows; /* of pixels, for WINOGRAD_OUT */
+	struct vd_view weights; /* without a base, the windows' greatest is taken */
+	struct vd_view tiles; /* from this row's first */
+	const u8 *bias; /* may be NULL */
+	const u8 *zeros; /* for each channel */
+	struct vd_tail tail;
+};
+
 struct vd_simd {
 	const char *name;
 	u32 features; /* enum vd_cpu_feature that it needs */
@@ -124,6 +182,15 @@ struct vd_simd {
 	void (*finish_integers)(float *b, u32 count);
 	void (*multiply_by_shifts)(const struct vd_strip *strip, bool with_rest);
 	bool (*encode_shifts)(float *weights, u32 count, u32 flags);
+	/* As binary32, or as bytes with zeros after them. It may write a vector beyond. */
+	void (*gather_window)(u8 *to, const struct vd_image *image, u32 row, u32 column,
+			      const struct vd_terms *terms);
+	/* For an integer_group of 2: widens the even bytes of each word, and the odd ones apart. */
+	void (*split_bytes)(u8 *even, u8 *odd, const u8 *from, u32 words, bool is_signed);
+	void (*dense)(const struct vd_dense *strip);
+	void (*depthwise)(const struct vd_line *line);
+	void (*winograd_in)(const struct vd_line *line);
+	void (*winograd_out)(const struct vd_line *line);
 	void (*add_rows)(const struct vd_matvec *job); /* the rows of b are contiguous */
 	void (*add_dots)(const struct vd_matvec *job); /* its columns are */
 	/* Sets the sums. @b has a row for each; @scratch holds VD_SCALE_FLOATS and a vector. */

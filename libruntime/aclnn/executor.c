@@ -91,15 +91,6 @@ aclnnStatus aclextCreateExecutor(const char *name, const aclextLaunch *launches,
 	return ACLNN_SUCCESS;
 }
 
-static void add_to_field(void *args, const aclextAddressField *field, uint64_t distance)
-{
-	uint64_t address;
-
-	memcpy(&address, (char *)args + field->offset, sizeof(address));
-	address += distance;
-	memcpy((char *)args + field->offset, &address, sizeof(address));
-}
-
 static aclError queue(const char *name, const aclextLaunch *launch, void *workspace,
 		      aclrtStream stream)
 {
@@ -111,7 +102,7 @@ static aclError queue(const char *name, const aclextLaunch *launch, void *worksp
 			continue;
 		if (args != patched)
 			args = memcpy(patched, args, launch->argsSize);
-		add_to_field(patched, &launch->fields[i], (uintptr_t)workspace);
+		add_to_address(patched + launch->fields[i].offset, (uintptr_t)workspace);
 	}
 	return aclextLaunchOperator(name, launch->function, launch->blockDim, args,
 				    launch->argsSize, stream);
@@ -187,7 +178,7 @@ static aclnnStatus move_tensor(const char *call, aclOpExecutor *executor, const 
 
 			if (field->tensor != tensor)
 				continue;
-			add_to_field((void *)launch->args, field,
+			add_to_address((char *)launch->args + field->offset,
 				     (uintptr_t)addr - (uintptr_t)field->data);
 			field->data = addr;
 			used = true;

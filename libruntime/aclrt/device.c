@@ -7,6 +7,7 @@
 #include "context.h"
 #include "event.h"
 #include "graph.h"
+#include "libruntime/model/model.h"
 #include "log.h"
 #include "marker.h"
 #include "pool.h"
@@ -146,6 +147,7 @@ void device_remove_context(struct device *device)
 		return;
 	/* First, so that a call that races with this can add nothing more. */
 	regions_detach(device);
+	models_release(device);
 	graphs_release(device);
 	events_release(device);
 	markers_release(device);

@@ -157,3 +157,13 @@ aclError fail_request(const char *what, int err)
 	return FAIL(ACL_ERROR_RT_DRV_INTERNAL_ERROR, "Report this to the vdavinci project.",
 		    "the device refused to %s: %s", what, strerror(-err));
 }
+
+void *create_handle(struct handle_table *table, size_t size, void (*release)(struct object *object))
+{
+	HELD struct object *object = object_create(size, release);
+
+	if (object && handle_publish(table, object))
+		return object->handle;
+	FAIL_NO_HOST_MEMORY();
+	return nullptr;
+}

@@ -96,9 +96,27 @@ aclError failure_check_stopped(struct stream *stream)
 		context->failure->text);
 }
 
+void failure_gather_helpers(struct stream *stream)
+{
+	if (!stream->has_helpers)
+		return;
+	FOR_EACH_HANDLE(struct stream, helper, &streams) {
+		if (helper->helps != stream->object.handle)
+			continue;
+		collect(helper);
+		GUARD(&failures_lock);
+		if (!helper->failure)
+			continue;
+		helper->failure->position = 0;
+		keep_first(&stream->failure, helper->failure);
+		free(atomic_exchange(&helper->failure, nullptr));
+	}
+}
+
 static struct failure *take_failure(struct stream *stream, uint64_t position)
 {
 	collect(stream);
+	failure_gather_helpers(stream);
 	if (!stream->failure)
 		return nullptr;
 	GUARD(&failures_lock);

@@ -20,5 +20,7 @@ aclError failure_report(struct stream *stream, uint64_t position);
 aclError failure_check_stopped(struct stream *stream);
 /* For a stream that is going away: logs what no call has returned. */
 void failure_log_unreported(struct stream *stream);
+/* Makes the faults of the streams that help this one its own. */
+void failure_gather_helpers(struct stream *stream);
 
 #endif

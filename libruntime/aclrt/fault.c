@@ -7,6 +7,7 @@
 
 #include "binary.h"
 #include "libruntime/common/host_memory.h"
+#include "libruntime/model/model.h"
 #include "region.h"
 #include "uapi/vdavinci_isa.h"
 
@@ -107,6 +108,14 @@ static void describe_operator(FILE *out, uintptr_t label)
 	fputs("'s ", out);
 }
 
+static bool is_in_model(const struct vdavinci_fault *fault)
+{
+	char start[sizeof(MODEL_LABEL) - 1];
+
+	host_memory_forget();
+	return fault->label && host_memory_copy(start, (void *)fault->label, sizeof(start), DOUBT_FROM) && !memcmp(start, MODEL_LABEL, sizeof(start));
+}
+
 static void describe_place(FILE *out, const struct binary *binary, const char *kernel,
 			   const struct vdavinci_fault *fault)
 {
@@ -136,7 +145,7 @@ static aclError card_code(const struct binary *binary, const char *kernel,
 {
 	bool cube = !binary || binary->cube;
 
-	if (fault->flags & VDAVINCI_FAULT_IN_CALL)
+	if (fault->flags & VDAVINCI_FAULT_IN_CALL || is_in_model(fault))
 		return ACL_ERROR_RT_MODEL_EXECUTE;
 	/* A card does queued copies and fills with its DMA engine. */
 	if (kernel && !strncmp(kernel, "aclrtMem", strlen("aclrtMem")))
@@ -162,7 +171,7 @@ void fault_explain(const struct device *device, const struct vdavinci_stream_fau
 	HELD struct binary *binary = binary_of_program(device, fault->program);
 	const char *kernel = binary_kernel_name(binary, fault->entry);
 	bool known = fault->kind && fault->kind < countof(kinds);
-	bool replayed = fault->flags & VDAVINCI_FAULT_IN_CALL;
+	bool replayed = fault->flags & VDAVINCI_FAULT_IN_CALL && !is_in_model(fault);
 	FILE *out = fmemopen(failure->text, sizeof(failure->text) - 1, "w");
 
 	failure->code = card_code(binary, kernel, fault);

@@ -40,13 +40,14 @@ static aclError apply_config(const aclrtLaunchKernelCfg *config, struct vdavinci
 	return ACL_SUCCESS;
 }
 
-aclError launch(struct stream *stream, const struct launch *request)
+aclError launch_describe(const struct device *device, const struct launch *request, struct vdavinci_launch *task)
 {
 	HELD struct function *function = handle_find(&functions, request->function);
 	size_t inline_size = request->args_on_device ? 0 : request->args_size;
-	struct vdavinci_launch task = {
+
+	*task = (struct vdavinci_launch){
 		.task = { VDAVINCI_TASK_LAUNCH, 0,
-			  sizeof(task) + ALIGN(inline_size, VDAVINCI_TASK_ALIGN) },
+			  sizeof(*task) + ALIGN(inline_size, VDAVINCI_TASK_ALIGN) },
 		.blocks = request->blocks,
 		.args_size = request->args_size,
 		.args_address = request->args_on_device ? (uintptr_t)request->args : 0,
@@ -67,10 +68,17 @@ aclError launch(struct stream *stream, const struct launch *request)
 		return FAIL(ACL_ERROR_INVALID_PARAM, "Pass a valid pointer.",
 			    "the arguments are NULL, but argsSize is %zu", request->args_size);
 
-	TRY(apply_config(request->config, &task));
-	TRY(binary_place(function->binary, stream->context->device, &task.program));
-	task.entry = function->kernel->entry;
-	TRY(stream_submit(stream, &task.task, request->args, inline_size));
+	TRY(apply_config(request->config, task));
+	task->entry = function->kernel->entry;
+	return binary_place(function->binary, device, &task->program);
+}
+
+aclError launch(struct stream *stream, const struct launch *request)
+{
+	struct vdavinci_launch task;
+
+	TRY(launch_describe(stream->context->device, request, &task));
+	TRY(stream_submit(stream, &task.task, request->args, request->args_on_device ? 0 : request->args_size));
 	return stream_after_launch(stream);
 }
 

@@ -14,6 +14,8 @@ struct launch {
 	const char *operator; /* likewise */
 };
 
+/* The first 64 bytes of the task, without queueing it. */
+aclError launch_describe(const struct device *device, const struct launch *request, struct vdavinci_launch *task);
 aclError launch(struct stream *stream, const struct launch *request);
 
 #endif

@@ -6,6 +6,8 @@
 #define NO_CORES "Limit the process's CPUs instead, with taskset or a cgroup."
 #define NO_FLAG "Look for infinities in the results: the device keeps no overflow flag."
 #define NO_ECC "Leave the call out: the device has no hardware errors to list or repair."
+#define NO_RANGES "Convert the model with --dynamic_dims, and call aclmdlSetInputDynamicDims()."
+#define NO_DUMP "Make the tensors outputs, with atc --out_nodes."
 #define NO_ACLOP \
 	"Use the aclnn operators: this is for single operators that are compiled at run time."
 
@@ -60,3 +62,9 @@ UNSUPPORTED(NO_ACLOP, aclSetTensorConst, aclTensorDesc *, void *, size_t)
 UNSUPPORTED(NO_ACLOP, aclSetTensorPlaceMent, aclTensorDesc *, aclMemType)
 UNSUPPORTED_POINTER(NO_ACLOP, aclTensorDesc, aclGetTensorDescByIndex, aclTensorDesc *, size_t)
 UNSUPPORTED_POINTER(NO_ACLOP, void, aclGetTensorDescAddress, const aclTensorDesc *)
+
+UNSUPPORTED(NO_RANGES, aclmdlSetDatasetTensorDesc, aclmdlDataset *dataset, aclTensorDesc *tensorDesc, size_t index)
+UNSUPPORTED_POINTER(NO_RANGES, aclTensorDesc, aclmdlGetDatasetTensorDesc, const aclmdlDataset *dataset, size_t index)
+UNSUPPORTED(NO_DUMP, aclmdlInitDump, void)
+UNSUPPORTED(NO_DUMP, aclmdlSetDump, const char *dumpCfgPath)
+UNSUPPORTED(NO_DUMP, aclmdlFinalizeDump, void)

@@ -55,6 +55,16 @@ static inline uint64_t monotonic_ns(void)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
+/* For an address in a kernel's arguments, at any alignment. */
+static inline void add_to_address(void *field, uint64_t distance)
+{
+	uint64_t address;
+
+	__builtin_memcpy(&address, field, sizeof(address));
+	address += distance;
+	__builtin_memcpy(field, &address, sizeof(address));
+}
+
 /* Keeps text that came from outside from driving a terminal. */
 static inline void make_printable(char *text)
 {

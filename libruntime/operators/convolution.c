@@ -8,7 +8,7 @@
 #define MAX_COLUMN_BYTES ((int64_t)4 << 20)
 
 /* With one input to each output there is nothing for the cube to do. */
-static bool plan_depthwise(struct plan *plan, const struct convolution *c)
+static bool plan_each_channel(struct plan *plan, const struct convolution *c)
 {
 	int64_t each = view_size(&c->y, 1) / c->groups;
 	struct stencil stencil = { VDAVINCI_REDUCE_SUM, c->x, c->w, c->bias, .flags = c->flags };
@@ -94,7 +94,7 @@ void plan_convolution(struct plan *plan, const struct convolution *c)
 			 view_size(&c->y, 1) <= VDAVINCI_MAX_MATVEC_M * c->groups;
 
 	/* A window of one pixel is a product as it stands. */
-	if (view_span(&c->w, 2, 4) == 1 || !(depthwise ? plan_depthwise : plan_directly)(plan, c))
+	if (view_span(&c->w, 2, 4) == 1 || !(depthwise ? plan_each_channel : plan_directly)(plan, c))
 		plan_as_products(plan, c);
 }
 

@@ -121,8 +121,5 @@ struct view constant_for(const struct view *scalar, uint32_t type);
 /* out = self with @axis replaced by the axes of @index. It checks their shapes and types. */
 aclnnStatus select_along(struct plan *plan, const struct view *self, size_t axis,
 			 const struct view *index, struct view *out);
-/* Puts @self at @before in @out, with @value around it. What does not fit is cropped. */
-void plan_padded(struct plan *plan, const struct view *out, struct view self, const int64_t *before,
-		 const struct view *value);
 
 #endif

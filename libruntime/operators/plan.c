@@ -8,6 +8,17 @@
 #define WORKSPACE_ALIGN 64
 #define FEW_LAUNCHES 16
 
+void plan_init(struct plan *plan, const char *call, uint32_t workers)
+{
+	plan->call = call;
+	plan->workers = workers;
+	plan->status = ACLNN_SUCCESS;
+	plan->records = plan->first_records;
+	plan->capacity = sizeof(plan->first_records);
+	plan->workspace_size = plan->workspace_peak = plan->size = plan->count = plan->field_count =
+		plan->staged_count = 0;
+}
+
 aclnnStatus plan_begin(struct plan *plan, const char *call, const char *name,
 		       const uint64_t *workspaceSize, aclOpExecutor *const *executor)
 {
@@ -20,14 +31,9 @@ aclnnStatus plan_begin(struct plan *plan, const char *call, const char *name,
 	if (!device)
 		return NN_RUNTIME_FAILED(call, "find the device");
 
-	plan->call = call;
+	plan_init(plan, call, device->workers);
 	plan->name = name;
 	plan->soc = device->soc;
-	plan->workers = device->workers;
-	plan->status = ACLNN_SUCCESS;
-	plan->capacity = sizeof(plan->first_records);
-	plan->workspace_size = plan->workspace_peak = plan->size = plan->count = plan->field_count =
-		plan->staged_count = 0;
 	return ACLNN_SUCCESS;
 }
 
@@ -45,8 +51,28 @@ static aclnnStatus fail_memory(const struct plan *plan)
 
 static size_t record_size(const aclextLaunch *launch)
 {
-	return sizeof(*launch) + launch->fieldCount * sizeof(*launch->fields) +
+	return sizeof(struct record) + launch->fieldCount * sizeof(*launch->fields) +
 	       ALIGN(launch->argsSize, sizeof(size_t));
+}
+
+aclnnStatus plan_finish(struct plan *plan)
+{
+	/* The last may stand in for an earlier one. */
+	while (plan->staged_count--)
+		plan_copy(plan, &plan->staged[plan->staged_count][0], &plan->staged[plan->staged_count][1]);
+	plan_reuse_workspace(plan, 0);
+	return plan->status;
+}
+
+struct record plan_record(const struct plan *plan, size_t *cursor)
+{
+	const struct record *stored = (const void *)(plan->records + *cursor);
+	struct record record = *stored;
+
+	record.launch.fields = (const void *)(stored + 1);
+	record.launch.args = record.launch.fields + record.launch.fieldCount;
+	*cursor += record_size(&record.launch);
+	return record;
 }
 
 aclnnStatus plan_end(struct plan *plan, uint64_t *workspaceSize, aclOpExecutor **executor)
@@ -54,21 +80,13 @@ aclnnStatus plan_end(struct plan *plan, uint64_t *workspaceSize, aclOpExecutor *
 	aclextLaunch few[FEW_LAUNCHES], *launches;
 	aclnnStatus status;
 
-	/* The last may stand in for an earlier one. */
-	for (size_t i = plan->staged_count; i--;)
-		plan_copy(plan, &plan->staged[i][0], &plan->staged[i][1]);
-	TRY(plan->status);
+	TRY(plan_finish(plan));
 	launches = plan->count <= FEW_LAUNCHES ? few : calloc(plan->count, sizeof(*launches));
 	if (!launches)
 		return fail_memory(plan);
-	for (size_t i = 0, offset = 0; i < plan->count; offset += record_size(&launches[i++])) {
-		const aclextLaunch *record = (const void *)(plan->records + offset);
-
-		launches[i] = *record;
-		launches[i].fields = (const void *)(record + 1);
-		launches[i].args = launches[i].fields + record->fieldCount;
-	}
-	*workspaceSize = max(plan->workspace_size, plan->workspace_peak);
+	for (size_t i = 0, cursor = 0; i < plan->count; i++)
+		launches[i] = plan_record(plan, &cursor).launch;
+	*workspaceSize = plan->workspace_peak;
 	status = aclextCreateExecutor(plan->name, launches, plan->count, *workspaceSize, executor);
 	if (launches != few)
 		free(launches);
@@ -85,7 +103,7 @@ void plan_operand(struct plan *plan, struct vdavinci_operand *operand, const str
 		(aclextAddressField){ (size_t)&operand->address, view->tensor, view->data };
 }
 
-static aclextLaunch *append(struct plan *plan, size_t size)
+static struct record *append(struct plan *plan, size_t size)
 {
 	if (plan->size + size > plan->capacity) {
 		char *grown = malloc(2 * (plan->size + size));
@@ -107,8 +125,8 @@ void plan_launch(struct plan *plan, struct builtin *kernel, uint32_t blocks, con
 {
 	aclextLaunch launch = { .blockDim = blocks,
 				.argsSize = args_size,
-				.fieldCount = plan->field_count },
-		     *record;
+				.fieldCount = plan->field_count };
+	struct record *record;
 	aclextAddressField *fields;
 
 	plan->field_count = 0;
@@ -127,7 +145,7 @@ void plan_launch(struct plan *plan, struct builtin *kernel, uint32_t blocks, con
 		plan->status = fail_memory(plan);
 		return;
 	}
-	*record = launch;
+	*record = (struct record){ launch, kernel };
 	fields = (void *)(record + 1);
 	for (size_t i = 0; i < launch.fieldCount; i++) {
 		fields[i] = plan->fields[i];
@@ -163,17 +181,8 @@ struct view plan_temporary_like(struct plan *plan, const struct view *shape, uin
 {
 	struct view view = plan_temporary(plan, shape, type);
 
-	for (size_t i = 0; i < view.rank && !plan->status; i++) {
-		int64_t own = labs(shape->axis[i].stride);
-
-		view.axis[i].stride = view.axis[i].size > 1;
-		for (size_t j = 0; j < view.rank; j++) {
-			int64_t other = labs(shape->axis[j].stride);
-
-			if (other < own || (other == own && j > i))
-				view.axis[i].stride *= view.axis[j].size;
-		}
-	}
+	if (!plan->status)
+		view_lay_out_like(&view, shape);
 	return view;
 }
 

@@ -23,7 +23,7 @@ struct plan {
 	uint64_t workspace_size; /* in use now */
 	uint64_t workspace_peak;
 
-	/* Each launch is followed by its address fields, and then its arguments. */
+	/* Each record is followed by its address fields, and then its arguments. */
 	char *records;
 	size_t size;
 	size_t capacity;
@@ -44,6 +44,16 @@ aclnnStatus plan_begin(struct plan *plan, const char *call, const char *name,
 		       const uint64_t *workspaceSize, aclOpExecutor *const *executor);
 aclnnStatus plan_end(struct plan *plan, uint64_t *workspaceSize, aclOpExecutor **executor);
 void plan_fini(struct plan *plan);
+
+struct record {
+	aclextLaunch launch;
+	const struct builtin *kernel;
+};
+
+/* For a compiler, which takes the launches itself: it reads @count records, from a cursor of 0. */
+void plan_init(struct plan *plan, const char *call, uint32_t workers);
+aclnnStatus plan_finish(struct plan *plan);
+struct record plan_record(const struct plan *plan, size_t *cursor);
 
 /* A launch is the operands in its arguments, and then the kernel. */
 void plan_operand(struct plan *plan, struct vdavinci_operand *operand, const struct view *view,
@@ -123,6 +133,10 @@ struct view plan_integers(struct plan *plan, const int64_t *values, size_t count
  */
 void plan_indexed(struct plan *plan, bool scatter, const struct view *dense,
 		  const struct view *table, const struct view *index, size_t axis);
+
+/* Puts @self at @before in @out, with @value around it. What does not fit is cropped. */
+void plan_padded(struct plan *plan, const struct view *out, struct view self, const int64_t *before,
+		 const struct view *value);
 
 /* Unpacks bytes into twice as many elements along @axis, the low nibble first. */
 void plan_nibbles(struct plan *plan, const struct view *dst, const struct view *bytes, size_t axis);

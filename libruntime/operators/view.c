@@ -25,6 +25,11 @@ uint32_t type_of_acl(aclDataType type)
 	return VDAVINCI_TYPE_NONE;
 }
 
+aclDataType type_to_acl(uint32_t type)
+{
+	return types[type].acl;
+}
+
 const char *type_name(uint32_t type)
 {
 	return type && type < countof(types) ? types[type].name : "of no supported type";

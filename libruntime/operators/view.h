@@ -53,6 +53,7 @@ struct shape_text shape_text(const struct view *view);
 
 /* NONE if it is not supported. */
 uint32_t type_of_acl(aclDataType type);
+aclDataType type_to_acl(uint32_t type);
 const char *type_name(uint32_t type);
 uint32_t type_promote(uint32_t a, uint32_t b);
 
@@ -110,6 +111,8 @@ void view_remove_axis(struct view *view, size_t position);
 void view_move_axis(struct view *view, size_t from, size_t to);
 struct view view_slice(const struct view *view, size_t axis, int64_t start, int64_t count,
 		       int64_t step);
+/* Leaves no gaps, with the axes in the order in which @like has them in memory. */
+void view_lay_out_like(struct view *view, const struct view *like);
 
 /* The low or the high half of each I64, as @type. */
 struct view view_half(const struct view *wide, int high, uint32_t type);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Other ways to look at the same elements. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "view.h"
@@ -59,6 +60,21 @@ struct view view_slice(const struct view *view, size_t axis, int64_t start, int6
 	slice.axis[axis] =
 		(struct aclextAxis){ count, count > 1 ? view->axis[axis].stride * step : 0 };
 	return slice;
+}
+
+void view_lay_out_like(struct view *view, const struct view *like)
+{
+	for (size_t i = 0; i < view->rank; i++) {
+		int64_t own = labs(like->axis[i].stride);
+
+		view->axis[i].stride = view->axis[i].size > 1;
+		for (size_t j = 0; j < view->rank; j++) {
+			int64_t other = labs(like->axis[j].stride);
+
+			if (other < own || (other == own && j > i))
+				view->axis[i].stride *= view->axis[j].size;
+		}
+	}
 }
 
 struct view view_half(const struct view *wide, int high, uint32_t type)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "window.h"
 
+#include <math.h>
+
 /* Far beyond any image, and small enough for the products of two not to overflow. */
 #define MAX_EXTENT (1L << 30)
 
@@ -36,21 +38,22 @@ aclnnStatus read_padding(const struct plan *plan, const struct ints *ints, size_
 	return ACLNN_SUCCESS;
 }
 
+int64_t window_places(int64_t size, int64_t reach, int64_t stride, int64_t before, int64_t after, bool ceil_mode)
+{
+	int64_t slack = before + size + after - reach, places = slack / stride + 1;
+
+	if (slack < 0)
+		return ceil_mode && slack > -stride;
+	return places + (ceil_mode && slack % stride && places * stride < before + size);
+}
+
 aclnnStatus window_place(const struct plan *plan, struct window *window, const struct view *image,
 			 bool ceil_mode)
 {
 	for (int i = 0; i < 2; i++) {
-		int64_t size = view_size(image, image->rank - 2 + i), stride = window->stride[i];
-		int64_t slack =
-			window->before[i] + size + window->after[i] - window_reach(window, i);
-
-		CHECK(window->size[i] > 0 && window->size[i] <= MAX_EXTENT && slack >= 0,
-		      "the window is empty, or larger than %s %s with its padding", image->name,
-		      SHAPE(image));
-		window->places[i] = slack / stride + 1;
-		if (ceil_mode && slack % stride &&
-		    window->places[i] * stride < window->before[i] + size)
-			window->places[i]++;
+		window->places[i] = window->size[i] <= 0 || window->size[i] > MAX_EXTENT ? 0 :
+			window_places(view_size(image, image->rank - 2 + i), window_reach(window, i), window->stride[i], window->before[i], window->after[i], ceil_mode);
+		CHECK(window->places[i], "the window is empty, or larger than %s %s with its padding", image->name, SHAPE(image));
 	}
 	return ACLNN_SUCCESS;
 }
@@ -94,4 +97,21 @@ struct view window_view(const struct window *window, const struct view *padded)
 		};
 	}
 	return view;
+}
+
+void plan_pool(struct plan *plan, const struct view *dst, const struct window *window,
+		 const struct view *x, enum vdavinci_reduction kind,
+		 const struct vdavinci_step *steps)
+{
+	size_t rows = x->rank - 2;
+	struct view part;
+
+	if (plan_stencil(plan, dst, window, &(struct stencil){ kind, *x, .steps = steps }))
+		return;
+	part = window_pad(plan, window, x, REAL(kind == VDAVINCI_REDUCE_SUM ? 0 : -INFINITY));
+	part = window_view(window, &part);
+	part = plan_reduced(plan, &(struct formula){ OF(&part) }, 3U << rows, kind);
+	view_remove_axis(&part, rows);
+	view_remove_axis(&part, rows);
+	plan_map(plan, dst, &(struct formula){ OF(&part), .steps = steps });
 }

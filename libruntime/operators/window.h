@@ -15,6 +15,8 @@ struct window {
 	int64_t places[2]; /* the output's size */
 };
 
+#define UNIT_WINDOW { .stride = { 1, 1 }, .dilation = { 1, 1 } }
+
 static inline int64_t window_reach(const struct window *window, int i)
 {
 	return (window->size[i] - 1) * window->dilation[i] + 1;
@@ -26,7 +28,9 @@ aclnnStatus read_pair(const struct plan *plan, const struct ints *ints, size_t d
 /* The same; or before and after for rows, and then for columns. */
 aclnnStatus read_padding(const struct plan *plan, const struct ints *ints, size_t dimensions,
 			 struct window *window);
-/* Sets @places. With @ceil_mode a last window may hang over the padding. */
+/* Along one axis; 0 if none fits. With @ceil_mode a last window may hang over the padding. */
+int64_t window_places(int64_t size, int64_t reach, int64_t stride, int64_t before, int64_t after, bool ceil_mode);
+/* Sets @places. */
 aclnnStatus window_place(const struct plan *plan, struct window *window, const struct view *image,
 			 bool ceil_mode);
 
@@ -51,5 +55,7 @@ struct stencil {
 /* False, with nothing planned, if the window is too large. The output overlaps no input. */
 bool plan_stencil(struct plan *plan, const struct view *dst, const struct window *window,
 		  const struct stencil *work);
+/* dst = the sum or the greatest of each window, of any size, and then the steps. */
+void plan_pool(struct plan *plan, const struct view *dst, const struct window *window, const struct view *x, enum vdavinci_reduction kind, const struct vdavinci_step *steps);
 
 #endif

@@ -7,8 +7,8 @@
 test_the_module_matches_the_embedded_backend() {
 	local subset=(--rounds 1 -m 'not large')
 	taskset -c "$(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" \
-		"$top/selftests/run_python" build embedded "${subset[@]}" --digests="$PWD/embedded"
-	"$top/tools/vm/run" --cpus 2 -- "$top/selftests/run_python" build kernel "${subset[@]}" --digests="$PWD/module"
+		"$top/selftests/run_python" build embedded operators "${subset[@]}" --digests="$PWD/embedded"
+	"$top/tools/vm/run" --cpus 2 -- "$top/selftests/run_python" build kernel operators "${subset[@]}" --digests="$PWD/module"
 	[ "$(wc -l <module)" -gt 200 ]
 	diff embedded module
 }

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The element-wise operators. X1, X2 and X3 are the arguments after the first. */
+#include "../formulas.h"
 #include "../function.h"
 
 /* clang-format off */
-#define RECIPROCAL_OF_ROOT DO(SQRT), DO(RECIPROCAL)
-#define HARD_SIGMOID BY(ADD, 3), BY(MAX, 0), BY(MIN, 6), BY(DIV, 6)
-#define NEGATED BY(MUL, -1)
-#define TRUTH BY(EQUAL, 0), BY(EQUAL, 0)
 
 UNARY(OUT_OF_PLACE, abs, Abs, "|self|", PROMOTED, DO(ABS))
 UNARY(BOTH, neg, Neg, "-self", PROMOTED, NEGATED)
@@ -23,25 +20,22 @@ UNARY(BOTH, tanh, Tanh, "tanh(self)", FLOATING, DO(TANH))
 UNARY(BOTH, erf, Erf, "erf(self)", FLOATING, DO(ERF))
 UNARY(BOTH, round, Round, "the nearest integer to self; a tie goes to the even one", PROMOTED, DO(ROUND))
 UNARY(BOTH, floor, Floor, "floor(self)", PROMOTED, DO(FLOOR))
-UNARY(BOTH, ceil, Ceil, "ceil(self)", PROMOTED, NEGATED, DO(FLOOR), NEGATED)
+UNARY(BOTH, ceil, Ceil, "ceil(self)", PROMOTED, CEILING)
 BOTH(trunc, Trunc, "self, rounded towards zero", (), (, TENSOR(self)), PROMOTED,
      DO(ABS), DO(FLOOR), DO(SAVE), WITH(LOAD, X1), BY(LESS, 0), BY(MUL, -2), BY(ADD, 1), WITH(MUL, SAVED))
-OUT_OF_PLACE(sign, Sign, "-1, 0 or 1, by the sign of self; 0 for NaN", (), (, TENSOR(self)), PROMOTED,
-	     BY(LESS, 0), DO(SAVE), WITH(LOAD, X1), BY(GREATER, 0), WITH(SUB, SAVED))
+OUT_OF_PLACE(sign, Sign, "-1, 0 or 1, by the sign of self; 0 for NaN", (), (, TENSOR(self)), PROMOTED, SIGN)
 
 UNARY(BOTH_CONST, relu, Relu, "max(self, 0)", PROMOTED, BY(MAX, 0))
 UNARY(BOTH, sigmoid, Sigmoid, "1 / (1 + exp(-self))", FLOATING, VD_SIGMOID_STEPS)
 UNARY(OUT_OF_PLACE, silu, Silu, "self * sigmoid(self)", FLOATING, VD_SILU_STEPS)
 UNARY(OUT_OF_PLACE, gelu, Gelu, "self * (1 + erf(self / sqrt(2))) / 2", FLOATING, VD_GELU_STEPS)
 UNARY(BOTH, hardsigmoid, Hardsigmoid, "clamp(self + 3, 0, 6) / 6", FLOATING, HARD_SIGMOID)
-UNARY(BOTH_CONST, hardswish, Hardswish, "self * hardsigmoid(self)", FLOATING, DO(SAVE), HARD_SIGMOID, WITH(MUL, SAVED))
+UNARY(BOTH_CONST, hardswish, Hardswish, "self * hardsigmoid(self)", FLOATING, HARD_SWISH)
 BOTH(leaky_relu, LeakyRelu, "self > 0 ? self : self * negativeSlope",
-     (, const aclScalar *negativeSlope), (, FACTOR(negativeSlope)), FLOATING,
-     DO(SAVE), BY(GREATER, 0), WITH(SELECT, IMMEDIATE, X1, 0, 1), WITH(MUL, SAVED))
+     (, const aclScalar *negativeSlope), (, FACTOR(negativeSlope)), FLOATING, LEAKY_RELU)
 BOTH(elu, Elu, "scale * (self > 0 ? self : alpha * (exp(self * inputScale) - 1))",
      (, const aclScalar *alpha, const aclScalar *scale, const aclScalar *inputScale),
-     (, FACTOR(alpha), FACTOR(scale), FACTOR(inputScale), TENSOR(self)), FLOATING,
-     WITH(MUL, X3), DO(EXPM1), WITH(MUL, X1), DO(SAVE), WITH(LOAD, X4), BY(GREATER, 0), WITH(SELECT, X4, SAVED), WITH(MUL, X2))
+     (, FACTOR(alpha), FACTOR(scale), FACTOR(inputScale), TENSOR(self)), FLOATING, ELU)
 OUT_OF_PLACE(softplus, Softplus, "self * beta > threshold ? self : ln(1 + exp(self * beta)) / beta",
 	     (, const aclScalar *beta, const aclScalar *threshold), (, FACTOR(beta), FACTOR(threshold), TENSOR(self)), FLOATING,
 	     WITH(MUL, X1), DO(EXP), DO(LOG1P), WITH(DIV, X1), DO(SAVE), WITH(LOAD, X3), WITH(MUL, X1), WITH(GREATER, X2), WITH(SELECT, X3, SAVED))

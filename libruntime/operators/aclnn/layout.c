@@ -225,27 +225,6 @@ OPERATOR(
 	return DONE;
 }
 
-void plan_padded(struct plan *plan, const struct view *out, struct view self, const int64_t *before,
-		 const struct view *value)
-{
-	struct view inner = *out;
-
-	for (size_t axis = 0; axis < self.rank; axis++) {
-		int64_t size = view_size(out, axis),
-			skipped = min(max(-before[axis], 0), view_size(&self, axis));
-		int64_t start = min(max(before[axis], 0), size),
-			count = min(view_size(&self, axis) - skipped, size - start);
-		struct view front = view_slice(&inner, axis, 0, start, 1);
-		struct view back = view_slice(&inner, axis, start + count, size - start - count, 1);
-
-		plan_copy(plan, &front, value);
-		plan_copy(plan, &back, value);
-		inner = view_slice(&inner, axis, start, count, 1);
-		self = view_slice(&self, axis, skipped, count, 1);
-	}
-	plan_copy(plan, &inner, &self);
-}
-
 OPERATOR(constant_pad_nd, ConstantPadNd,
 	 "out = self, with value around it. pad has a pair, before and after, for "
 	 "each dimension from the last backwards. A negative one crops.",

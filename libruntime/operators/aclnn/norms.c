@@ -1,15 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Softmax and the norms. All take floats, and compute in binary32. */
+#include "../norm.h"
 #include "../operator.h"
-#include "../rows.h"
 
-#define SUM_INTO(number) .reduction = VDAVINCI_REDUCE_SUM, .reduced = (number)
-#define MAX_INTO(number) .reduction = VDAVINCI_REDUCE_MAX, .reduced = (number)
-#define SQUARED DO(SAVE), WITH(MUL, SAVED)
-#define RECIPROCAL_DEVIATION(count, eps) \
-	STEPS(BY(DIV, (float)(count)), BY(ADD, (float)(eps)), DO(SQRT), DO(RECIPROCAL))
-#define TENSORS(...) ((const struct view *const[OPERANDS]){ __VA_ARGS__ })
-#define STAGES(...) ((const struct stage[]){ __VA_ARGS__, {} })
 
 /* Checks an output of the shape of @like. It may be the same elements as that, but no others of it.
  */
@@ -29,25 +22,8 @@ OPERATOR(softmax, Softmax, "out = exp(self) / its sum along dim", const aclTenso
 	OUTPUT(y, out);
 	AXIS(axis, dim, &x);
 	TRY(same_shaped(plan, &y, &x));
-	/* Written while the exponentials keep the core busy, an output's cache misses cost nothing.
-	 */
-	enum row_operand weights = y.type == F32 ? T1 : TILE;
-
-	plan_rows(plan, TENSORS(&x, &y), axis,
-		  STAGES({ NOTHING, { T0 }, MAX_INTO(N0) },
-			 { weights, { T0, N0 }, STEPS(WITH(SUB, X1), DO(EXP)), SUM_INTO(N1) },
-			 { N1, { N1 }, STEPS(DO(RECIPROCAL)), .per_row = true },
-			 { T1, { weights, N1 }, STEPS(WITH(MUL, X1)) }));
+	plan_softmax(plan, &y, &x, axis);
 	return DONE;
-}
-
-static void log_softmax(struct plan *plan, const struct view *y, const struct view *x, size_t axis)
-{
-	plan_rows(plan, TENSORS(x, y), axis,
-		  STAGES({ NOTHING, { T0 }, MAX_INTO(N0) },
-			 { NOTHING, { T0, N0 }, STEPS(WITH(SUB, X1), DO(EXP)), SUM_INTO(N1) },
-			 { N1, { N1 }, STEPS(DO(LOG)), .per_row = true },
-			 { T1, { T0, N0, N1 }, STEPS(WITH(SUB, X1), WITH(SUB, X2)) }));
 }
 
 OPERATOR(logsoftmax, LogSoftmax, "out = ln(softmax(self)) along dim", const aclTensor *self,
@@ -58,7 +34,7 @@ OPERATOR(logsoftmax, LogSoftmax, "out = ln(softmax(self)) along dim", const aclT
 	OUTPUT(y, out);
 	AXIS(axis, dim, &x);
 	TRY(same_shaped(plan, &y, &x));
-	log_softmax(plan, &y, &x, axis);
+	plan_log_softmax(plan, &y, &x, axis);
 	return DONE;
 }
 
@@ -83,7 +59,7 @@ OPERATOR(
 		    check_shape(plan, &gradient, &x) ?:
 						       fit_shape(plan, &losses, &rows));
 	plan_protect(plan, &losses, &truth);
-	log_softmax(plan, &logs, &x, axis);
+	plan_log_softmax(plan, &logs, &x, axis);
 	plan_reduce(plan, &losses, FORMULA(OF(&logs, &truth), WITH(MUL, X1), BY(MUL, -1)),
 		    1U << axis, VDAVINCI_REDUCE_SUM);
 	MAP(&gradient, OF(&logs, &truth), DO(EXP), WITH(SUB, X1));
@@ -139,38 +115,6 @@ static aclnnStatus as_column(struct plan *plan, struct view *view, struct norm n
 	return ACLNN_SUCCESS;
 }
 
-/* The variance is of the differences from the mean, which loses nothing to cancellation. */
-static void standardise(struct plan *plan, const struct view *const tensors[OPERANDS], double eps)
-{
-	enum { X = T0, Y, WEIGHT, BIAS, MEAN, DEVIATION };
-	struct stage last = { (enum row_operand)Y, { T0, N0, N1 } };
-	struct vdavinci_step steps[5] = { WITH(SUB, X1), WITH(MUL, X2) };
-	size_t axis = tensors[0]->rank - 1, count = 2;
-	int64_t columns = view_size(tensors[0], axis);
-
-	for (int tensor = WEIGHT; tensor <= BIAS; tensor++) {
-		if (tensors[tensor - T0] && tensors[tensor - T0]->type) {
-			last.source[count + 1] = tensor;
-			steps[count] = (struct vdavinci_step){
-				tensor == WEIGHT ? VDAVINCI_STEP_MUL : VDAVINCI_STEP_ADD, X1 + count
-			};
-			count++;
-		}
-	}
-	if (count == 4) {
-		steps[2] = (struct vdavinci_step)WITH(MUL_ADD, X3, X4);
-		steps[3].op = 0;
-	}
-	last.steps = steps;
-	plan_rows(plan, tensors, axis,
-		  STAGES({ NOTHING, { T0 }, SUM_INTO(N0) },
-			 { N0, { N0 }, STEPS(BY(DIV, (float)columns)), .per_row = true },
-			 { NOTHING, { T0, N0 }, STEPS(WITH(SUB, X1), SQUARED), SUM_INTO(N1) },
-			 { N1, { N1 }, RECIPROCAL_DEVIATION(columns, eps), .per_row = true }, last,
-			 { (enum row_operand)MEAN, { N0 }, .per_row = true },
-			 { (enum row_operand)DEVIATION, { N1 }, .per_row = true }));
-}
-
 OPERATOR(
 	layer_norm, LayerNorm,
 	"out = (input - mean) * rstd * weight + bias, over the last dimensions, which normalizedShape repeats. "
@@ -202,7 +146,7 @@ OPERATOR(
 	plan_protect(plan, &y, &bias);
 	x = plan_reshaped(plan, &x, norm.rank, norm.sizes);
 	y = plan_reshaped_output(plan, &y, norm.rank, norm.sizes);
-	standardise(plan, TENSORS(&x, &y, &weight, &bias, &mean, &rstd), eps);
+	plan_standardise(plan, TENSORS(&x, &y, &weight, &bias, &mean, &rstd), eps);
 	return DONE;
 }
 
@@ -223,12 +167,7 @@ static aclnnStatus rms_norm(struct plan *plan, struct view x, const aclTensor *g
 	plan_protect(plan, &y, &weight);
 	x = plan_reshaped(plan, &x, norm.rank, norm.sizes);
 	y = plan_reshaped_output(plan, &y, norm.rank, norm.sizes);
-	plan_rows(
-		plan, TENSORS(&x, &y, &weight, &rstd), norm.rank - 1,
-		STAGES({ NOTHING, { T0 }, STEPS(SQUARED), SUM_INTO(N0) },
-		       { N0, { N0 }, RECIPROCAL_DEVIATION(norm.columns, epsilon), .per_row = true },
-		       { T1, { T0, N0, T2 }, STEPS(WITH(MUL, X1), WITH(MUL, X2)) },
-		       { T3, { N0 }, .per_row = true }));
+	plan_rms_norm(plan, TENSORS(&x, &y, &weight, &rstd), epsilon);
 	return ACLNN_SUCCESS;
 }
 
@@ -303,7 +242,7 @@ OPERATOR(group_norm, GroupNorm,
 	x = plan_reshaped(plan, &x, norm.rank, norm.sizes);
 	standard = gamma || beta ? plan_temporary(plan, &x, F32) :
 				   plan_reshaped_output(plan, &y, norm.rank, norm.sizes);
-	standardise(plan, TENSORS(&x, &standard, nullptr, nullptr, &mean, &rstd), eps);
+	plan_standardise(plan, TENSORS(&x, &standard, nullptr, nullptr, &mean, &rstd), eps);
 	if (gamma || beta) {
 		view_reshape(&standard, SIZES(N, C, HxW));
 		y = plan_reshaped_output(plan, &y, SIZES(N, C, HxW));

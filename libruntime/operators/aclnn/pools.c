@@ -4,8 +4,6 @@
 
 #include "../window.h"
 
-#define UNIT_WINDOW { .stride = { 1, 1 }, .dilation = { 1, 1 } }
-
 /* Checks an output that differs from the image in its last two sizes. */
 static aclnnStatus check_images(struct plan *plan, const struct view *x, struct view *y,
 				const int64_t sizes[2])
@@ -30,24 +28,6 @@ static aclnnStatus read_pool(struct plan *plan, const struct ints *size, const s
 	return window_place(plan, window, x, ceil_mode) ?: check_images(plan, x, y, window->places);
 }
 
-/* dst = the reduction of each window, and then the steps. */
-static void pool(struct plan *plan, const struct view *dst, const struct window *window,
-		 const struct view *x, enum vdavinci_reduction kind,
-		 const struct vdavinci_step *steps)
-{
-	size_t rows = x->rank - 2;
-	struct view part;
-
-	if (plan_stencil(plan, dst, window, &(struct stencil){ kind, *x, .steps = steps }))
-		return;
-	part = window_pad(plan, window, x, REAL(kind == VDAVINCI_REDUCE_SUM ? 0 : -INFINITY));
-	part = window_view(window, &part);
-	part = plan_reduced(plan, &(struct formula){ OF(&part) }, 3U << rows, kind);
-	view_remove_axis(&part, rows);
-	view_remove_axis(&part, rows);
-	plan_map(plan, dst, &(struct formula){ OF(&part), .steps = steps });
-}
-
 OPERATOR(max_pool, MaxPool,
 	 "out = the greatest of each window. pads is one number, one for rows and one for columns, "
 	 "or top, bottom, left and right. autoPad has to be 0.",
@@ -67,7 +47,7 @@ OPERATOR(max_pool, MaxPool,
 	UNSUPPORTED(autoPad);
 	TRY(read_pair(plan, &gaps, 2, 1, window.dilation) ?:
 		    read_pool(plan, &size, &steps, &padding, ceilMode, &x, &y, &window));
-	pool(plan, &y, &window, &x, VDAVINCI_REDUCE_MAX, nullptr);
+	plan_pool(plan, &y, &window, &x, VDAVINCI_REDUCE_MAX, nullptr);
 	return DONE;
 }
 
@@ -106,12 +86,12 @@ OPERATOR(avgpool2d, AvgPool2d,
 	if (divisorOverride ||
 	    (!ceilMode && (countIncludePad || !(window.before[0] | window.before[1] |
 						window.after[0] | window.after[1])))) {
-		pool(plan, &y, &window, &x, VDAVINCI_REDUCE_SUM,
+		plan_pool(plan, &y, &window, &x, VDAVINCI_REDUCE_SUM,
 		     STEPS(BY(DIV, (float)(divisorOverride ?: window.size[0] * window.size[1]))));
 		return DONE;
 	}
 	sums = plan_temporary(plan, &y, F32);
-	pool(plan, &sums, &window, &x, VDAVINCI_REDUCE_SUM, nullptr);
+	plan_pool(plan, &sums, &window, &x, VDAVINCI_REDUCE_SUM, nullptr);
 	for (int i = 0; i < 2; i++)
 		counts[i] = counts_along(plan, &window, i, view_size(&x, x.rank - 2 + i),
 					 countIncludePad);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "../operator.h"
+#include "../order.h"
 
 #define SUM VDAVINCI_REDUCE_SUM
 #define MIN VDAVINCI_REDUCE_MIN
@@ -139,7 +140,7 @@ static aclnnStatus find_extreme(struct plan *plan, const aclTensor *self, int64_
 				const aclTensor *out, const aclTensor *indices,
 				enum vdavinci_reduction kind)
 {
-	struct view values, best, places, found;
+	struct view values, best;
 	struct reduction search;
 
 	TRY(view_of_tensor(plan->call, "self", self, &search.src));
@@ -154,22 +155,7 @@ static aclnnStatus find_extreme(struct plan *plan, const aclTensor *self, int64_
 		plan_copy(plan, &values, &best);
 	}
 
-	places = plan_iota(plan, search.count, axis, search.src.rank);
-	/* Floats hold such places exactly, and take the vector unit's fast lanes. */
-	if (best.type == F32 && search.count <= 1 << 24) {
-		places = plan_converted(plan, &places, F32);
-		plan_reduce(plan, &search.dst,
-			    FORMULA(OF(&search.src, &best, &search.src, &places), WITH(EQUAL, X1),
-				    DO(SAVE), WITH(LOAD, X2), WITH(EQUAL, X2), WITH(GREATER, SAVED),
-				    WITH(SELECT, IMMEDIATE, X3, 0, INFINITY)),
-			    search.axes, MIN);
-		return ACLNN_SUCCESS;
-	}
-	found = VALUE(BOOL, OF(&search.src, &best, &search.src), WITH(EQUAL, X1), DO(SAVE),
-		      WITH(LOAD, X2), WITH(EQUAL, X2), WITH(AT_MOST, SAVED));
-	plan_reduce(plan, &search.dst,
-		    FORMULA(OF(&found, &places, INTEGER(search.count)), WITH(SELECT, X1, X2)),
-		    search.axes, MIN);
+	plan_first_match(plan, &search.dst, &search.src, &best, axis);
 	return ACLNN_SUCCESS;
 }
 
@@ -245,22 +231,6 @@ OPERATOR(cumsum, Cumsum, "out[i] = self[0] + ... + self[i] along dim. dtype is t
 	OUTPUT(dst, out);
 	AXIS(axis, dim, &src);
 	TRY(fit_shape(plan, &dst, &src) ?: cast_terms(plan, &src, dtype, &dst));
-	int64_t size = view_size(&src, axis), reach = 1;
-	struct view sums = plan_value(plan, type_widened(dst.type), &(struct formula){ OF(&src) });
-
-	/* Brent and Kung's scan: sums of ever longer runs, and then the places between their ends.
-	 */
-	for (bool rising = true; reach; reach = rising ? 2 * reach : reach / 2) {
-		int64_t first, count;
-		struct view later, earlier;
-
-		rising &= 2 * reach <= size;
-		first = (rising ? 2 : 3) * reach - 1;
-		count = first < size ? (size - first - 1) / (2 * reach) + 1 : 0;
-		later = view_slice(&sums, axis, first, count, 2 * reach);
-		earlier = view_slice(&sums, axis, first - reach, count, 2 * reach);
-		MAP(&later, OF(&later, &earlier), WITH(ADD, X1));
-	}
-	plan_copy(plan, &dst, &sums);
+	plan_scan(plan, &dst, &src, axis, STEPS(WITH(ADD, X1)));
 	return DONE;
 }

@@ -125,6 +125,29 @@ VD_INTRINSIC void vd_convolve(const struct vdavinci_stencil *stencil)
 	VD_ISSUE(VDAVINCI_UNIT_CUBE, VDAVINCI_CUBE_CONVOLVE, stencil, 0);
 }
 
+/* A convolution or a matrix product with packed weights. In this and the next three, channels come last. */
+VD_INTRINSIC void vd_dense(const struct vdavinci_layer *layer)
+{
+	VD_ISSUE(VDAVINCI_UNIT_CUBE, VDAVINCI_CUBE_DENSE, layer, 0);
+}
+
+/* A depthwise convolution or a pool. */
+VD_INTRINSIC void vd_depthwise(const struct vdavinci_layer *layer)
+{
+	VD_ISSUE(VDAVINCI_UNIT_VECTOR, VDAVINCI_VECTOR_DEPTHWISE, layer, 0);
+}
+
+/* Into and out of the space in which a 3 by 3 convolution is a batch of products. */
+VD_INTRINSIC void vd_winograd_in(const struct vdavinci_layer *layer)
+{
+	VD_ISSUE(VDAVINCI_UNIT_VECTOR, VDAVINCI_VECTOR_WINOGRAD_IN, layer, 0);
+}
+
+VD_INTRINSIC void vd_winograd_out(const struct vdavinci_layer *layer)
+{
+	VD_ISSUE(VDAVINCI_UNIT_VECTOR, VDAVINCI_VECTOR_WINOGRAD_OUT, layer, 0);
+}
+
 /* Stops the launch with a fault. */
 VD_INTRINSIC __attribute__((noreturn)) void vd_trap(void)
 {

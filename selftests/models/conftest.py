@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+import os
+import zlib
+
+import numpy as np
+import pytest
+
+import aclnn
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "large: too slow for the VM and the sanitizers")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def device():
+    aclnn.open_device()
+
+
+@pytest.fixture
+def rng(request):
+    return np.random.default_rng(zlib.crc32((request.node.name + os.environ.get("SEED", "")).encode()))
