@@ -97,7 +97,7 @@ $(OPERATOR_HEADERS): libruntime/operators/make-headers $(OPERATOR_SOURCES) $(wil
 	$(call step,HEADERS)
 	$(Q)$(CC) $(LANGUAGE) $(INCLUDES) -fno-dollars-in-identifiers -DLIST_OPERATORS -E -P \
 		$(OPERATOR_SOURCES) >$(OBJ)/operators.i && $< $(@D) <$(OBJ)/operators.i
-OPERATOR_USERS := $(basename $(wildcard examples/*.c selftests/*/*.c tools/bench/*.c) $(OPERATOR_SOURCES))
+OPERATOR_USERS := $(basename $(wildcard examples/*.c examples/resnet50/*.c selftests/*/*.c tools/bench/*.c) $(OPERATOR_SOURCES))
 $(OPERATOR_USERS:%=$(OBJ)/%.o) $(OPERATOR_USERS:%=$(OBJ)/%.tidy): | $(STAGED)
 $(OBJ)/libruntime/operators/aclnn/%.o: private FLAGS += -Wno-missing-prototypes
 

@@ -538,7 +538,7 @@ static inline __u64 vdavinci_stencil_floats(const struct vdavinci_stencil *stenc
  * that it goes to an I32 @dst, and there is no epilogue. The cube's limits hold.
  *
  * DEPTHWISE makes each channel from the same one of @src, which may have any type. Taps outside
- * @src are left out. A sum has @weights of F32, [size][size][channels in whole panels], contiguous.
+ * @src are left out. A sum has @weights of F32, [size][size][contiguous channels in whole panels].
  * What the windows reach of @src is at most VDAVINCI_MAX_STAGED_FLOATS.
  *
  * The other two are the transforms of Winograd's convolution, with the points 0, 1, -1 and, for

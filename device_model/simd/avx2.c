@@ -38,4 +38,12 @@ static __always_inline vword add_integer_products(vword a, vword b, vword sum)
 	return sum;
 }
 
+/* With a register to spare, a compiler moves the sums about, and still spills one. */
+static __always_inline vfloat add_float_product(vfloat a, vfloat b, vfloat sum)
+{
+	asm("vfmadd231ps %2, %1, %0" : "+x"(sum) : "x"(a), "x"(b));
+	return sum;
+}
+#define add_float_product add_float_product
+
 #include "routines.h"

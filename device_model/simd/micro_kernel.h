@@ -40,12 +40,18 @@ static __always_inline vfloat flushed(vfloat value)
 #define add_pair_products(a, b, sum) flushed(multiply_add(flushed(a), flushed(b), flushed(sum)))
 #endif
 
+#ifndef add_float_product
+#define add_float_product multiply_add
+#endif
+
 /* Integers travel in the same registers, as bits. */
 static __always_inline vfloat add_products(vfloat a, vfloat b, vfloat sum, enum products products)
 {
 	if (products == INTEGER_PRODUCTS)
 		return (vfloat)add_integer_products((vword)a, (vword)b, (vword)sum);
-	return products == PAIR_PRODUCTS ? add_pair_products(a, b, sum) : multiply_add(a, b, sum);
+	if (products == PAIR_PRODUCTS)
+		return add_pair_products(a, b, sum);
+	return add_float_product(a, b, sum);
 }
 
 static __always_inline void add_outer_product(tile_t sums, const u8 *a, s64 a_pitch, const float *b,

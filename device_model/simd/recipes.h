@@ -35,6 +35,9 @@
 	X(norm, NONE, SUB, MUL, MUL_ADD) \
 	X(batch_norm, NONE, SUB, MUL_ADD) \
 	X(hard_swish, NONE, SAVE, ADD, MAX, MIN, DIV, MUL) \
+	X(gated_ramp, NONE, SAVE, MUL, ADD, MAX, MIN, MUL) \
+	X(standardise, NONE, SUB, MUL) \
+	X(rectified_norm, NONE, MUL_ADD, MAX) \
 	X(first_match, MIN, EQUAL, SAVE, LOAD, EQUAL, GREATER, SELECT) \
 	X(sigmoid, NONE, MUL, EXP, ADD, RECIPROCAL) \
 	X(silu, NONE, SAVE, MUL, EXP, ADD, RECIPROCAL, MUL) \

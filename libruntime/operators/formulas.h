@@ -10,8 +10,6 @@
 #define CEILING NEGATED, DO(FLOOR), NEGATED
 #define TRUTH BY(EQUAL, 0), BY(EQUAL, 0)
 #define RECIPROCAL_OF_ROOT DO(SQRT), DO(RECIPROCAL)
-#define HARD_SIGMOID BY(ADD, 3), BY(MAX, 0), BY(MIN, 6), BY(DIV, 6)
-#define HARD_SWISH DO(SAVE), HARD_SIGMOID, WITH(MUL, SAVED)
 /* X1 is the value once more. */
 #define SIGN BY(LESS, 0), DO(SAVE), WITH(LOAD, X1), BY(GREATER, 0), WITH(SUB, SAVED)
 /* X1 is the slope. */

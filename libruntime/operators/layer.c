@@ -302,7 +302,6 @@ static void weigh_depthwise(struct job *job, struct cut cut)
 
 void plan_depthwise(struct plan *plan, const struct view *y, const struct layer *layer)
 {
-	const int64_t padded = ALIGN(view_size(y, 3), VDAVINCI_PANEL);
 	struct layer_args args = { { .reduction = layer->weights.type ? VDAVINCI_REDUCE_SUM : VDAVINCI_REDUCE_MAX } };
 	struct job job;
 	struct cut cut;
@@ -316,7 +315,7 @@ void plan_depthwise(struct plan *plan, const struct view *y, const struct layer 
 	set_source(plan, &job, &args.layer);
 	set_result(plan, &job, &args.layer);
 	if (layer->weights.type)
-		plan_operand(plan, &args.layer.weights, &layer->weights, layer->window.size[1] * padded, padded, 1);
+		plan_operand(plan, &args.layer.weights, &layer->weights, layer->weights.axis[0].stride, layer->weights.axis[1].stride, 1);
 	launch_tiles(plan, &job, &cut, (struct dimension){ .stride = { [SRC] = 1, [WEIGHTS] = 1 } }, &depthwise_kernel, &args, args.layer.shape, &args.tilings);
 }
 

@@ -12,9 +12,9 @@
 struct layer {
 	struct view x; /* its channels are contiguous */
 	/*
-	 * Contiguous. Dense: [groups][panels][k][16], or for I8 [groups][panels][k / 4][64].
+	 * Dense: [groups][panels][k][16], or for I8 [groups][panels][k / 4][64].
 	 * Depthwise: [size][size][channels in whole panels], or absent for the greatest.
-	 * Winograd: [panels][points][channels][16].
+	 * Winograd: [panels][points][channels][16]. The first and the last are contiguous.
 	 */
 	struct view weights;
 	struct view bias, scale; /* [groups][outputs in whole panels]; may be absent */

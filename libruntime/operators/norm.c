@@ -27,6 +27,17 @@ void plan_log_softmax(struct plan *plan, const struct view *y, const struct view
 			 { T1, { T0, N0, N1 }, STEPS(WITH(SUB, X1), WITH(SUB, X2)) }));
 }
 
+/* The greatest element's term is 1, and stays out of the sum that it would swamp. */
+void plan_exact_log_softmax(struct plan *plan, const struct view *y, const struct view *x, size_t axis)
+{
+	plan_rows(plan, TENSORS(x, y), axis,
+		  STAGES({ NOTHING, { T0 }, MAX_INTO(N0) },
+			 { NOTHING, { T0, N0, T0 }, STEPS(WITH(SUB, X1), DO(EXP), DO(SAVE), WITH(LOAD, X2), WITH(LESS, X1), WITH(MUL, SAVED)), SUM_INTO(N1) },
+			 { NOTHING, { T0, N0 }, STEPS(WITH(EQUAL, X1)), SUM_INTO(N2) },
+			 { N1, { N2, N1 }, STEPS(BY(SUB, 1), WITH(ADD, X1), DO(LOG1P)), .per_row = true },
+			 { T1, { T0, N0, N1 }, STEPS(WITH(SUB, X1), WITH(SUB, X2)) }));
+}
+
 /* The variance is of the differences from the mean, which loses nothing to cancellation. */
 void plan_standardise(struct plan *plan, const struct view *const tensors[OPERANDS], double eps)
 {

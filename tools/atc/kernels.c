@@ -105,7 +105,7 @@ static void first_match(struct plan *plan, const struct op *op, const struct vie
 
 static void softmax(struct plan *plan, const struct op *op, const struct view *y)
 {
-	(op->kind == OP_SOFTMAX ? plan_softmax : plan_log_softmax)(plan, y, input(op, 0), op->with.axis);
+	(op->kind == OP_SOFTMAX ? plan_softmax : plan_exact_log_softmax)(plan, y, input(op, 0), op->with.axis);
 }
 
 static void norm(struct plan *plan, const struct op *op, const struct view *y)

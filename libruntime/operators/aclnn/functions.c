@@ -4,6 +4,7 @@
 #include "../function.h"
 
 /* clang-format off */
+#define HARD_SIGMOID BY(ADD, 3), BY(MAX, 0), BY(MIN, 6), BY(DIV, 6)
 
 UNARY(OUT_OF_PLACE, abs, Abs, "|self|", PROMOTED, DO(ABS))
 UNARY(BOTH, neg, Neg, "-self", PROMOTED, NEGATED)
@@ -30,7 +31,7 @@ UNARY(BOTH, sigmoid, Sigmoid, "1 / (1 + exp(-self))", FLOATING, VD_SIGMOID_STEPS
 UNARY(OUT_OF_PLACE, silu, Silu, "self * sigmoid(self)", FLOATING, VD_SILU_STEPS)
 UNARY(OUT_OF_PLACE, gelu, Gelu, "self * (1 + erf(self / sqrt(2))) / 2", FLOATING, VD_GELU_STEPS)
 UNARY(BOTH, hardsigmoid, Hardsigmoid, "clamp(self + 3, 0, 6) / 6", FLOATING, HARD_SIGMOID)
-UNARY(BOTH_CONST, hardswish, Hardswish, "self * hardsigmoid(self)", FLOATING, HARD_SWISH)
+UNARY(BOTH_CONST, hardswish, Hardswish, "self * hardsigmoid(self)", FLOATING, DO(SAVE), HARD_SIGMOID, WITH(MUL, SAVED))
 BOTH(leaky_relu, LeakyRelu, "self > 0 ? self : self * negativeSlope",
      (, const aclScalar *negativeSlope), (, FACTOR(negativeSlope)), FLOATING, LEAKY_RELU)
 BOTH(elu, Elu, "scale * (self > 0 ? self : alpha * (exp(self * inputScale) - 1))",

@@ -103,14 +103,11 @@ static void elu(struct call *call)
 			ELU);
 }
 
+#define RAMP(alpha, beta) BY(MUL, alpha), BY(ADD, beta), BY(MAX, 0), BY(MIN, 1)
+
 static void hard_sigmoid(struct call *call)
 {
-	float alpha = get_real(call, "alpha", 0.2F), beta = get_real(call, "beta", 0.5F);
-
-	if (alpha == 1 / 6.0F && beta == 0.5F)
-		*call->out = FN(type_of(IN(0)), (IN(0)), HARD_SIGMOID);
-	else
-		*call->out = FN(type_of(IN(0)), (IN(0)), BY(MUL, alpha), BY(ADD, beta), BY(MAX, 0), BY(MIN, 1));
+	*call->out = FN(type_of(IN(0)), (IN(0)), RAMP(get_real(call, "alpha", 0.2F), get_real(call, "beta", 0.5F)));
 }
 
 static void thresholded_relu(struct call *call)
@@ -218,7 +215,7 @@ const struct node_type function_nodes[] = {
 	UNARY("Acosh", BY(ADD, 1), DO(SQRT), DO(SAVE), WITH(LOAD, X1), BY(SUB, 1), DO(SQRT), WITH(MUL_ADD, SAVED, X1), DO(LOG)),
 	UNARY("Relu", BY(MAX, 0)),
 	UNARY("Sigmoid", VD_SIGMOID_STEPS),
-	UNARY("HardSwish", HARD_SWISH),
+	UNARY("HardSwish", DO(SAVE), RAMP(1 / 6.0F, 0.5F), WITH(MUL, SAVED)),
 	UNARY("Softplus", SOFTPLUS),
 	UNARY("Softsign", DO(ABS), BY(ADD, 1), DO(SAVE), WITH(LOAD, X1), WITH(DIV, SAVED)),
 	UNARY("Mish", SOFTPLUS, DO(TANH), WITH(MUL, X1)),

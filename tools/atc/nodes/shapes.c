@@ -137,14 +137,20 @@ enum padding { CONSTANT_PADDING, EDGE, REFLECT, WRAP };
 
 static struct tensor *pad_from_inside(struct tensor *x, size_t axis, int64_t before, int64_t after, enum padding mode)
 {
-	int64_t size = size_of(x, (int64_t)axis), period = mode == WRAP ? size : max(2 * size - 2, 1);
+	int64_t size = size_of(x, (int64_t)axis), period;
 	struct tensor *places;
 
-	EXPECT(size && max(before, after) <= MAX_ELEMENTS && min(before, after) >= -size, "the padding does not fit %s", SHAPE(&x->view));
+	EXPECT(max(before, after) <= MAX_ELEMENTS && min(before, after) > -size && size + min(before, 0) + min(after, 0) > 0, "the padding does not fit %s", SHAPE(&x->view));
+	/* A negative amount crops first. */
+	size += min(before, 0) + min(after, 0);
+	x = slice(x, axis, -min(before, 0), size, 1);
+	before = max(before, 0);
+	after = max(after, 0);
+	period = mode == WRAP ? size : max(2 * size - 2, 1);
 	places = OP(SUB, iota(size + before + after, 0, 1), integer(before));
 	if (mode == EDGE)
 		return take(x, FN(I64, (places, integer(size - 1)), BY(MAX, 0), WITH(MIN, X1)), axis);
-	places = FN(I64, (places, integer(ALIGN(max(before, 0), period)), integer(period)), WITH(ADD, X1), DO(SAVE), WITH(DIV, X2), NEGATED, WITH(MUL_ADD, X2, SAVED));
+	places = FN(I64, (places, integer(ALIGN(before, period)), integer(period)), WITH(ADD, X1), DO(SAVE), WITH(DIV, X2), NEGATED, WITH(MUL_ADD, X2, SAVED));
 	if (mode == REFLECT)
 		places = FN(I64, (places, integer(period)), DO(SAVE), NEGATED, WITH(ADD, X1), WITH(MIN, SAVED));
 	return take(x, places, axis);

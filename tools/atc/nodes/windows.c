@@ -90,6 +90,8 @@ static void average_pool(struct call *call)
 		}
 		whole &= !counting.before[i] && (sliding.places[i] - 1) * sliding.stride[i] + (sliding.size[i] - 1) * sliding.dilation[i] < counting.source[i];
 	}
+	SUPPORT(whole || !with_padding || (sliding.dilation[0] | sliding.dilation[1] | sliding.dilation[2]) == 1,
+		"a dilated window hangs over padding that counts, and runtimes disagree on that divisor");
 	for (size_t i = 0; i < ones.rank; i++)
 		ones.axis[i].size = i < 2 ? 1 : counting.source[MAX_DIMENSIONS + i - ones.rank];
 	counts = whole ? real((double)sliding.size[0] * (double)(sliding.size[1] * sliding.size[2])) : slide(expand(real(1), &ones), &counting, SUM);

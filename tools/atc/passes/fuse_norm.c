@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Finds layer norms and RMS norms that are written out; and moves their weights into a product that follows. */
+/* Finds layer norms, RMS norms and log-softmax that are written out; and moves a norm's weights into a product that follows. */
 #include "passes.h"
 
 /* What @tensor is the mean of, along the last axis; or NULL. */
@@ -26,12 +26,29 @@ static bool is_deviation(const struct tensor *tensor, const struct tensor *x, fl
 	return true;
 }
 
+/* x - ln(sum(exp(x))) */
+static struct tensor *find_log_softmax(struct op *op)
+{
+	struct op *logarithm = made_by_steps(op->in[1], STEPS(DO(LOG))), *rounding, *sum, *powers;
+
+	if (!logarithm)
+		return nullptr;
+	rounding = made_by_steps(logarithm->in[0], &(struct vdavinci_step){});
+	sum = made_by((rounding ?: logarithm)->in[0], OP_REDUCE);
+	powers = sum ? made_by_steps(sum->in[0], STEPS(DO(EXP))) : nullptr;
+	if (!powers || powers->in[0] != op->in[0] || sum->with.reduction != SUM || __builtin_popcountl(sum->with.axis) != 1)
+		return nullptr;
+	return along_axis(OP_LOG_SOFTMAX, op->in[0], __builtin_ctzl(sum->with.axis))->out;
+}
+
 static struct tensor *find_norm(struct op *op)
 {
 	struct op *inverse, *centring;
 	struct tensor *x, *deviation;
 	float epsilon;
 
+	if (made_by_steps(op->out, STEPS(WITH(SUB, X1))))
+		return find_log_softmax(op);
 	if (!made_by_steps(op->out, STEPS(WITH(DIV, X1))) && !made_by_steps(op->out, STEPS(WITH(MUL, X1))))
 		return nullptr;
 	x = op->in[0];

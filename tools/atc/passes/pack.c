@@ -91,14 +91,15 @@ static struct tensor *transform(struct tensor *panels, int64_t size, uint32_t ty
 
 static bool pack_depthwise(struct op *op)
 {
-	struct view taps = view_shaped(SIZES(size_of(op->out, 1), 1, op->with.window.size[0], op->with.window.size[1]));
+	struct view taps = view_shaped(SIZES(op->with.window.size[0], op->with.window.size[1], ALIGN(size_of(op->out, 1), VDAVINCI_PANEL)));
+	struct view channels = view_shaped(SIZES(view_size(&taps, 2)));
 	struct tensor *weights = op->in[IN_WEIGHTS];
 
 	if (!depthwise_fits(&op->with.window))
 		return false;
 	if (op->kind == OP_POOL && op->with.reduction == SUM)
-		weights = expand(real(1), &taps);
-	if (weights)
+		op_set_input(op, IN_WEIGHTS, expand(copy(expand(real(1), &channels), F32), &taps));
+	else if (weights)
 		op_set_input(op, IN_WEIGHTS, copy(pad_to(move_axis(remove_axis(weights, 1), 0, 2), 2, VDAVINCI_PANEL), F32));
 	pack_vector(op, IN_BIAS, 1, F32);
 	op->kind = OP_DEPTHWISE;

@@ -4,6 +4,7 @@
 
 #include "../build.h"
 #include "../chain.h"
+#include "libruntime/operators/layer.h"
 
 static struct op *unary(enum op_kind kind, struct tensor *x, const struct view *shape)
 {
@@ -275,7 +276,10 @@ struct tensor *reduce(struct tensor *x, uint32_t axes, enum vdavinci_reduction k
 
 struct tensor *mean(struct tensor *x, uint32_t axes)
 {
-	struct tensor *sum = reduce(x, axes, SUM);
+	struct window whole = { { x->view.axis[2].size, x->view.axis[3].size }, { 1, 1 }, { 1, 1 }, .places = { 1, 1 } };
+	/* A pool takes the division and what follows it as its epilogue. */
+	bool pools = rank_of(x) == 4 && axes == 0b1100 && type_of(x) == F32 && elements_of(x) && depthwise_fits(&whole);
+	struct tensor *sum = pools ? pool(x, &whole, SUM) : reduce(x, axes, SUM);
 
 	return OP(DIV, sum, integer(elements_of(x) / max(elements_of(sum), 1)));
 }
