@@ -11,13 +11,14 @@
 /* What has to be gathered should serve this many outputs. */
 #define GATHERED_OUTPUTS 256U
 #define MAX_BLOCK_OUTPUTS 512U
-/* Results that wait for the epilogue, and stay in L1. */
-#define PENDING_FLOATS 1536
-#define STAGED_PITCH (VD_A_PITCH * sizeof(float))
+/* Of gathered terms, and of results that wait for the epilogue: what stays in L1. */
+#define BATCH_WORDS 3072U
+/* For fewer pixels, the micro-kernel converts F16 weights as it reads them. */
+#define MIN_WIDENED_PIXELS 24
 
-_Static_assert(2 * MAX_DEPTH + VD_MAX_LANES <= VD_A_PITCH, "room for a row of A");
-_Static_assert(PENDING_FLOATS + VD_STRIP_ROWS * MAX_BLOCK_OUTPUTS <= VD_STRIP_ROWS * VD_MAX_STRIP_COLUMNS,
-	       "room for the results");
+#define MAX_BATCH_WORDS (VD_STRIP_ROWS * (2 * MAX_DEPTH + 2 * VD_MAX_LANES))
+_Static_assert(2 * MAX_BATCH_WORDS <= VD_A_ROWS * VD_A_PITCH && BATCH_WORDS <= MAX_BATCH_WORDS, "room for A, gathered and split");
+_Static_assert(BATCH_WORDS == VD_STRIP_ROWS * MAX_BLOCK_OUTPUTS && BATCH_WORDS <= VD_STRIP_ROWS * VD_MAX_STRIP_COLUMNS, "room for the results");
 
 /* Outputs by words of depth. */
 struct block {
@@ -33,12 +34,12 @@ struct dense {
 	u32 word_terms; /* 4 for integers */
 	u32 words;
 	u32 run; /* pixels that follow each other in the output, and in the epilogue's inputs */
-	bool in_place; /* each pixel of the source is a row of A as it stands */
-	bool splits; /* bytes are widened */
+	bool in_place; /* the source is A as it stands */
+	bool splits; /* bytes are widened, on both sides */
+	bool widens; /* F16 weights are */
 	struct block step, block;
 	struct vd_terms gathered;
-	u32 row, column; /* of the next pixel */
-	struct vd_dense strip;
+	struct vd_dense batch;
 };
 
 static bool check_types(struct vd_core *core)
@@ -107,20 +108,21 @@ static void choose_loops(struct dense *job)
 {
 	struct vd_layer *layer = &job->layer;
 	const struct vd_simd *simd = job->core->simd;
+	const struct vdavinci_window *axis = layer->image.axis;
+	const s64 *stride = layer->image.view.stride;
 	bool continues = rows_continue(&layer->epilogue.dst, layer->columns);
 	u32 words = BLOCK_WORDS, depth = MAX_DEPTH;
 
 	for (u32 i = 0; i < VDAVINCI_MAX_INPUTS; i++)
 		continues &= rows_continue(&layer->epilogue.input[i], layer->columns);
 	job->run = continues ? layer->rows * layer->columns : layer->columns;
-	job->in_place = is_pointwise(&layer->image.axis[0], layer->rows) &&
-			is_pointwise(&layer->image.axis[1], layer->columns) &&
+	job->in_place = is_pointwise(&axis[0], layer->rows) && is_pointwise(&axis[1], layer->columns) &&
+			(layer->rows == 1 || stride[VDAVINCI_PLANE] * axis[0].stride == stride[VDAVINCI_ROW] * axis[1].stride * layer->columns) &&
 			layer->image.view.type != VDAVINCI_TYPE_F16 && job->terms % job->word_terms == 0;
 	job->splits = job->word_terms > 1 && simd->integer_group == 2;
+	job->widens = job->weights.type == VDAVINCI_TYPE_F16 && layer->rows * layer->columns >= MIN_WIDENED_PIXELS;
 	layer->direct &= layer->outputs % simd->lanes == 0;
 
-	if (job->weights.type == VDAVINCI_TYPE_F16)
-		words *= 2;
 	words >>= job->splits;
 	if (!job->in_place || job->splits)
 		depth = min(depth, words / min(ALIGN(layer->outputs, VD_MAX_PANEL_WIDTH), GATHERED_OUTPUTS));
@@ -149,119 +151,93 @@ static const u8 *weights_of(const struct vd_view *weights, const struct block *b
 static void prepare_b(struct dense *job)
 {
 	const struct block *block = &job->block;
-	struct vd_dense *strip = &job->strip;
-	size_t half = sizeof(u32[VDAVINCI_PANEL]) * block->words;
-	u8 *staged = (u8 *)job->core->scratch->b;
+	const u32 panels = DIV_ROUND_UP(block->columns, VDAVINCI_PANEL), words = block->words * VDAVINCI_PANEL;
+	struct vd_view from = vd_view_at(&job->weights, block->column / VDAVINCI_PANEL, block->word, 0);
+	struct vd_view to = vd_float_view(job->core->scratch->b, words << job->splits);
+	struct vd_dense *batch = &job->batch;
 
-	strip->b = weights_of(&job->weights, block);
-	strip->panel_pitch = job->weights.stride[VDAVINCI_PLANE];
-	strip->next_panel_pitch = strip->panel_pitch;
-	strip->columns = block->columns;
-	strip->depth = block->words << job->splits;
-	if (!job->splits)
-		return;
-	for (size_t panel = 0; panel * VDAVINCI_PANEL < block->columns; panel++)
-		job->core->simd->split_bytes(staged + 2 * panel * half, staged + (2 * panel + 1) * half,
-					     strip->b + (s64)panel * strip->panel_pitch, half / sizeof(u32), true);
-	strip->b = staged;
-	strip->panel_pitch = (s64)(2 * half);
+	/* Each panel is one row. */
+	from.stride[VDAVINCI_ROW] = from.stride[VDAVINCI_PLANE];
+	if (job->splits)
+		job->core->simd->split_bytes(&to, &from, panels, words);
+	else if (job->widens)
+		vd_simd_load_rows(job->core->simd, &to, &from, panels, words);
+	else
+		to = from;
+	batch->type = job->widens ? VDAVINCI_TYPE_F32 : from.type;
+	batch->b = to.base;
+	batch->panel_pitch = to.stride[VDAVINCI_ROW];
+	batch->columns = block->columns;
+	batch->depth = block->words << job->splits;
 }
 
-static const u8 *pixel_at(const struct dense *job, u32 row, u32 column)
+/* An odd number of cache lines keeps the rows out of each other's sets, with a vector to spare. */
+static u32 staged_pitch(const struct dense *job)
 {
-	const struct vd_image *image = &job->layer.image;
-
-	return vd_view_at(&image->view, row * image->axis[0].stride, column * image->axis[1].stride,
-			  job->gathered.channel).base;
+	return ALIGN(job->batch.depth, 2 * VD_MAX_LANES) + VD_MAX_LANES;
 }
 
-static void prepare_a(struct dense *job)
+static void prepare_a(struct dense *job, u32 first, u32 pixels)
 {
 	const struct vd_simd *simd = job->core->simd;
-	struct vd_dense *strip = &job->strip;
-	u8 *staged = (u8 *)job->core->scratch->a;
-
-	for (u32 r = 0; r < strip->rows; r++, staged += STAGED_PITCH) {
-		u8 *split = staged + VD_STRIP_ROWS * STAGED_PITCH;
-
-		strip->a[r] = job->in_place ? pixel_at(job, job->row, job->column) : staged;
-		if (!job->in_place)
-			simd->gather_window(staged, &job->layer.image, job->row, job->column, &job->gathered);
-		if (job->splits && job->block.words < simd->lanes) {
-			/* Or the first half's vector would reach into the second's. */
-			simd->split_bytes(split, split + STAGED_PITCH / 2, strip->a[r], job->block.words, false);
-			memcpy(split + job->block.words * sizeof(u32), split + STAGED_PITCH / 2, job->block.words * sizeof(u32));
-		} else if (job->splits) {
-			simd->split_bytes(split, split + job->block.words * sizeof(u32), strip->a[r], job->block.words, false);
-		}
-		strip->a[r] = job->splits ? split : strip->a[r];
-		if (++job->column == job->layer.columns) {
-			job->column = 0;
-			job->row++;
-		}
-	}
-}
-
-/* Names the next strip's pixels for prefetching, if they lie evenly in one row of the source. */
-static void look_ahead(struct dense *job)
-{
 	const struct vd_image *image = &job->layer.image;
-	struct vd_dense *strip = &job->strip;
+	const u32 columns = job->layer.columns;
+	struct vd_view a = vd_float_view(job->core->scratch->a, staged_pitch(job));
+	struct vd_view split = vd_float_view(job->core->scratch->a + MAX_BATCH_WORDS, staged_pitch(job));
 
-	strip->next_a_bytes = 0;
-	if (image->axis[0].size > 1 || image->axis[1].size > 1 || job->row == job->layer.rows ||
-	    (u64)job->row * image->axis[0].stride >= image->axis[0].source ||
-	    ((u64)job->column + VD_STRIP_ROWS - 1) * image->axis[1].stride >= image->axis[1].source)
-		return;
-	strip->next_a = pixel_at(job, job->row, job->column);
-	strip->next_a_pitch = image->view.stride[VDAVINCI_ROW] * image->axis[1].stride;
-	strip->next_a_bytes = job->gathered.count * image->view.size;
+	if (job->in_place) {
+		a = vd_view_at(&image->view, 0, 0, job->gathered.channel);
+		a.stride[VDAVINCI_ROW] *= image->axis[1].stride;
+		a = vd_view_at(&a, 0, first, 0);
+	}
+	for (u32 done = 0, count; !job->in_place && done < pixels; done += count) {
+		struct vd_view to = vd_view_at(&a, 0, done, 0);
+		u32 column = (first + done) % columns;
+
+		count = min(pixels - done, columns - column);
+		simd->gather_windows(&to, image, (first + done) / columns, column, count, &job->gathered);
+	}
+	if (job->splits) {
+		simd->split_bytes(&split, &a, pixels, job->block.words);
+		a = split;
+	}
+	job->batch.rows = pixels;
+	job->batch.a = a.base;
+	job->batch.a_pitch = a.stride[VDAVINCI_ROW];
+	job->batch.fetches_a = job->in_place && !job->splits;
 }
 
-/* Two strips of five keep the multipliers busy, where six and one would not. */
-static u32 strip_rows(u32 pixels)
-{
-	return pixels > 3 * VD_STRIP_ROWS ? VD_STRIP_ROWS : DIV_ROUND_UP(pixels, DIV_ROUND_UP(pixels, VD_STRIP_ROWS));
-}
-
-/* One run of pixels through the block. */
-static void multiply_run(struct dense *job, size_t share)
+/* One run of pixels through the block, a batch at a time. */
+static void multiply_run(struct dense *job, u32 row)
 {
 	const struct block *block = &job->block;
 	struct vd_scratch *scratch = job->core->scratch;
-	struct vd_dense *strip = &job->strip;
-	const u32 row = job->row, pitch = ALIGN(block->columns, job->core->simd->lanes);
-	const bool last = block->word + block->words == job->words, direct = last && job->layer.direct;
-	struct vd_view results = vd_float_view(scratch->sums, pitch);
-	float *sums = scratch->pixels + (size_t)row * job->layer.columns * pitch;
-	u32 pending = 0;
+	struct vd_dense *batch = &job->batch;
+	const u32 first = row * job->layer.columns, pitch = ALIGN(block->columns, job->core->simd->lanes);
+	const bool last = block->word + block->words == job->words, finishes = last && !job->layer.direct;
+	u32 most = job->run;
 
-	if (!last || (job->word_terms > 1 && !job->scale.type))
-		results.type = VDAVINCI_TYPE_I32;
-	strip->tail = direct ? vd_layer_tail_at(&job->layer, row, 0, block->column) :
-			       vd_layer_scratch_tail(last ? scratch->sums : sums, pitch);
-	strip->tail.out.type = direct ? strip->tail.out.type : results.type;
-	strip->init = block->word ? (u8 *)sums : vd_view_at(&job->layer.bias, 0, 0, block->column).base;
-	strip->init_pitch = block->word ? results.stride[VDAVINCI_ROW] : 0;
+	if (finishes)
+		most = min(most, BATCH_WORDS / pitch / VD_STRIP_ROWS * VD_STRIP_ROWS);
+	if (!job->in_place || job->splits)
+		most = min(most, max(BATCH_WORDS / staged_pitch(job) / VD_STRIP_ROWS, 1U) * VD_STRIP_ROWS);
+	batch->init = vd_view_at(&job->layer.bias, 0, 0, block->column).base;
+	batch->init_pitch = block->word ? pitch * (s64)sizeof(float) : 0;
 
-	for (u32 done = 0; done < job->run;) {
-		strip->rows = strip_rows(job->run - done);
-		prepare_a(job);
-		look_ahead(job);
-		job->core->simd->dense(strip);
+	for (u32 done = 0; done < job->run; done += batch->rows) {
+		float *sums = scratch->pixels + (size_t)(first + done) * pitch;
+		u32 left = job->run - done;
 
-		done += strip->rows;
-		pending += strip->rows;
-		strip->next_b += share;
+		/* The last two share evenly, so that neither is a single row. */
+		prepare_a(job, first + done, left > most && left < most + VD_STRIP_ROWS - 2 ? left / 2 : min(left, most));
 		if (block->word)
-			strip->init += strip->rows * strip->init_pitch;
-		strip->tail.out.base = vd_view_at(&strip->tail.out, 0, strip->rows, 0).base;
-		strip->tail.residual.base = vd_view_at(&strip->tail.residual, 0, strip->rows, 0).base;
-		if (!last || direct || (pending * pitch < PENDING_FLOATS && done < job->run))
-			continue;
-		vd_layer_finish(job->core, &job->layer, &results, row, done - pending, block->column, pending, block->columns);
-		strip->tail.out.base = results.base;
-		pending = 0;
+			batch->init = (u8 *)sums;
+		batch->tail = last && !finishes ? vd_layer_tail_at(&job->layer, row, done, block->column) : vd_layer_scratch_tail(last ? scratch->sums : sums, pitch);
+		if (!last || (job->word_terms > 1 && !job->scale.type))
+			batch->tail.out.type = VDAVINCI_TYPE_I32;
+		job->core->simd->dense(batch);
+		if (finishes)
+			vd_layer_finish(job->core, &job->layer, &batch->tail.out, row, done, block->column, batch->rows, block->columns);
 	}
 }
 
@@ -269,23 +245,20 @@ static void multiply_run(struct dense *job, size_t share)
 static void multiply_block(struct dense *job, const struct vd_view *weights, const struct block *next)
 {
 	const struct vd_image *image = &job->layer.image;
-	struct vd_dense *strip = &job->strip;
+	struct vd_dense *batch = &job->batch;
 	u32 first = job->block.word * job->word_terms, tap = first / image->channels;
 	u32 strips = job->layer.rows * job->layer.columns / job->run * DIV_ROUND_UP(job->run, VD_STRIP_ROWS);
-	size_t share = next->words * weights->stride[VDAVINCI_ROW] / strips;
 
 	job->gathered = (struct vd_terms){ tap / image->axis[1].size, tap % image->axis[1].size, first % image->channels,
 					   min(job->block.words * job->word_terms, job->terms - first) };
 	prepare_b(job);
-	strip->scale = vd_view_at(&job->scale, 0, 0, job->block.column).base;
-	strip->next_b = weights_of(weights, next);
-	strip->next_step = DIV_ROUND_UP(2 * share, strip->depth);
-	if (next->columns < job->block.columns)
-		strip->next_panel_pitch = 0;
-	job->row = 0;
-	job->column = 0;
-	while (job->row < job->layer.rows)
-		multiply_run(job, share);
+	batch->scale = vd_view_at(&job->scale, 0, 0, job->block.column).base;
+	batch->next_b = weights_of(weights, next);
+	batch->next_panel_pitch = next->columns < job->block.columns ? 0 : weights->stride[VDAVINCI_PLANE];
+	batch->next_share = next->words * weights->stride[VDAVINCI_ROW] / strips;
+	batch->next_step = DIV_ROUND_UP(2 * batch->next_share, batch->depth);
+	for (u32 row = 0; row < job->layer.rows; row += job->run / job->layer.columns)
+		multiply_run(job, row);
 }
 
 bool vd_cube_dense(struct vd_core *core)
@@ -304,7 +277,6 @@ bool vd_cube_dense(struct vd_core *core)
 
 	barrier_nospec();
 	choose_loops(&job);
-	job.strip.type = job.weights.type;
 	for (job.block = block_at(&job, 0, 0); job.block.columns;) {
 		struct block next = block_at(&job, job.block.column, job.block.word + job.block.words);
 		struct block first = block_at(&job, 0, 0);

@@ -71,30 +71,42 @@ bool vd_layer_resolve_vector(struct vd_core *core, const struct vd_layer *job, s
 			       (u32[]){ 1, 1, ALIGN(job->outputs, VDAVINCI_PANEL) }, VD_OPTIONAL);
 }
 
-static bool take_bound(const struct vdavinci_step *step, u32 op, u32 *bound)
+/* Moves on if the next step is @op with a number, which it stores. */
+static bool take_number(const struct vdavinci_chain *chain, u32 *next, u32 op, u32 *number)
 {
-	u32 bits = READ_AS(u32, &step->immediate);
+	const struct vdavinci_step *step = &chain->step[*next];
 
-	if (step->op != op || step->x != VDAVINCI_ARG_IMMEDIATE || bits << 1 > PLUS_INFINITY << 1)
+	if (*next == chain->length || step->op != op || step->x != VDAVINCI_ARG_IMMEDIATE || READ_AS(u32, &step->immediate) << 1 > PLUS_INFINITY << 1)
 		return false;
-	*bound = bits;
+	*number = READ_AS(u32, &step->immediate);
+	++*next;
 	return true;
+}
+
+static bool take_step(const struct vdavinci_chain *chain, u32 *next, u32 op, u32 x)
+{
+	bool matches = *next < chain->length && chain->step[*next].op == op && chain->step[*next].x == x;
+
+	*next += matches;
+	return matches;
 }
 
 /* Whether the chain is no more than a tail does. */
 static bool find_tail(const struct vdavinci_chain *chain, const struct vd_map *map, struct vd_tail *tail)
 {
-	const struct vdavinci_step *step = chain->step, *end = step + chain->length;
+	u32 next = 0;
 
 	*tail = (struct vd_tail){ .out = map->dst, .low = MINUS_INFINITY, .high = PLUS_INFINITY };
-	if (step < end && step->op == VDAVINCI_STEP_ADD && step->x == VDAVINCI_ARG_INPUT0 &&
-	    map->input[0].type == map->dst.type && vd_view_is_dense(&map->input[0])) {
+	if (map->input[0].type == map->dst.type && vd_view_is_dense(&map->input[0]) && take_step(chain, &next, VDAVINCI_STEP_ADD, VDAVINCI_ARG_INPUT0))
 		tail->residual = map->input[0];
-		step++;
-	}
-	step += step < end && take_bound(step, VDAVINCI_STEP_MAX, &tail->low);
-	step += step < end && take_bound(step, VDAVINCI_STEP_MIN, &tail->high);
-	return step == end && vd_is_layer_type(map->dst.type) && vd_view_is_dense(&map->dst);
+	tail->gated = take_step(chain, &next, VDAVINCI_STEP_SAVE, VDAVINCI_ARG_NONE);
+	if (tail->gated && !(take_number(chain, &next, VDAVINCI_STEP_MUL, &tail->slope) && take_number(chain, &next, VDAVINCI_STEP_ADD, &tail->offset)))
+		return false;
+	tail->clamps = take_number(chain, &next, VDAVINCI_STEP_MAX, &tail->low);
+	tail->clamps |= take_number(chain, &next, VDAVINCI_STEP_MIN, &tail->high);
+	if (tail->gated && !take_step(chain, &next, VDAVINCI_STEP_MUL, VDAVINCI_ARG_SAVED))
+		return false;
+	return next == chain->length && vd_is_layer_type(map->dst.type) && vd_view_is_dense(&map->dst);
 }
 
 bool vd_layer_resolve_result(struct vd_core *core, struct vd_layer *job)
@@ -113,7 +125,7 @@ bool vd_layer_resolve_result(struct vd_core *core, struct vd_layer *job)
 
 struct vd_tail vd_layer_scratch_tail(float *scratch, u32 pitch)
 {
-	return (struct vd_tail){ .out = vd_float_view(scratch, pitch), .low = MINUS_INFINITY, .high = PLUS_INFINITY };
+	return (struct vd_tail){ .out = vd_float_view(scratch, pitch) };
 }
 
 struct vd_tail vd_layer_tail_at(const struct vd_layer *job, u32 row, u32 column, u32 channel)

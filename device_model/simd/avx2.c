@@ -23,6 +23,12 @@
 #define stream_floats(address, value) _mm256_stream_ps(address, value)
 #define end_streaming() _mm_sfence()
 #define WIDEN_BYTES(address) _mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)(address)))
+#define NARROW_TO_BYTES(address, words)                                                            \
+	({                                                                                         \
+		__m128i halves = _mm_packus_epi32(_mm256_castsi256_si128((__m256i)(words)),        \
+						  _mm256_extracti128_si256((__m256i)(words), 1));  \
+		_mm_storel_epi64((__m128i *)(address), _mm_packus_epi16(halves, halves));          \
+	})
 #define widen_halves(halves) ((vword)_mm256_cvtepu16_epi32((__m128i)(halves)))
 #define half_to_float(half) _mm256_cvtph_ps((__m128i)(half))
 #define float_to_half(value) ((vhalf)_mm256_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT))

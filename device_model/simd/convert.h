@@ -143,6 +143,8 @@ static void load(const struct vd_panels *dst, const struct vd_view *src, u32 row
 		load_dense(dst, src, rows, columns, VD_TYPE_I8_GROUP);
 	else if (src->type == VD_TYPE_I8_ADJACENT && vd_view_is_dense(src))
 		load_dense(dst, src, rows, columns, VD_TYPE_I8_ADJACENT);
+	else if (src->type == VDAVINCI_TYPE_U8 && vd_view_is_dense(src))
+		load_dense(dst, src, rows, columns, VDAVINCI_TYPE_U8);
 	else if (vd_view_is_dense(src))
 		WITH_FLOAT_TYPE(src->type, load_dense, dst, src, rows, columns);
 	else if (vd_view_is_transposed(src) && rows >= LANES / 4)
@@ -196,7 +198,10 @@ static __always_inline void store_rows(const struct vd_view *dst, const struct v
 
 static void store(const struct vd_view *dst, const struct vd_view *src, u32 rows, u32 columns)
 {
-	WITH_FLOAT_TYPE(dst->type, store_rows, dst, src, rows, columns);
+	if (dst->type == VDAVINCI_TYPE_U8)
+		store_rows(dst, src, rows, columns, VDAVINCI_TYPE_U8);
+	else
+		WITH_FLOAT_TYPE(dst->type, store_rows, dst, src, rows, columns);
 }
 
 static __always_inline void copy_pieces(const struct vd_view *dst, const struct vd_view *src,

@@ -8,7 +8,6 @@
 
 /* Neighbouring pixels share each load of the weights. */
 #define SHARING_PIXELS 4
-#define MAX_CHANNEL_VECTORS 4
 
 /* The taps from @first to @end - 1 lie in the image; the first one at @place. */
 struct taps {
@@ -42,7 +41,7 @@ static __always_inline void slide_channels(const struct vd_line *line, const str
 	const s64 between = stride[VDAVINCI_ROW] * axis[1].stride,
 		  across = stride[VDAVINCI_ROW] * axis[1].dilation,
 		  down = stride[VDAVINCI_PLANE] * axis[0].dilation;
-	vfloat v[SHARING_PIXELS][MAX_CHANNEL_VECTORS];
+	vfloat v[SHARING_PIXELS][VD_TAIL_VECTORS];
 
 	UNROLL
 	for (size_t i = 0; i < vectors; i++) {
@@ -72,13 +71,7 @@ static __always_inline void slide_channels(const struct vd_line *line, const str
 			}
 		}
 	}
-	UNROLL
-	for (u32 p = 0; p < pixels; p++) {
-		UNROLL
-		for (size_t i = 0; i < vectors; i++)
-			WITH_LAYER_TYPE(tail->out.type, finish_at, tail, v[p][i], 0, patch->pixel + p,
-					(s64)(channel + i * LANES));
-	}
+	WITH_LAYER_TYPE(tail->out.type, finish_pixels, tail, v, pixels, vectors, VDAVINCI_ROW, 0, patch->pixel, channel);
 }
 
 static __always_inline void slide_patch(const struct vd_line *line, const struct vd_tail *tail,
@@ -113,7 +106,7 @@ static __always_inline void slide_line(const struct vd_line *line, bool sums)
 			slide_patch(line, &tail, &patch, SHARING_PIXELS, 2, sums);
 			patch.pixel += SHARING_PIXELS;
 		} else {
-			slide_patch(line, &tail, &patch, 1, MAX_CHANNEL_VECTORS, sums);
+			slide_patch(line, &tail, &patch, 1, VD_TAIL_VECTORS, sums);
 			patch.pixel++;
 		}
 	}

@@ -172,6 +172,20 @@ static __always_inline vhalf float_to_bfloat(vfloat value)
 	return __builtin_convertvector(bits >> 16, vhalf);
 }
 
+static __always_inline void write_bytes(u8 *address, vfloat value)
+{
+	vint whole;
+
+	/* In this order of the operands, a NaN becomes zero. */
+	value = LARGER(value, (vfloat){});
+	whole = __builtin_convertvector((vfloat)SMALLER(value, splat(255)), vint);
+#ifdef NARROW_TO_BYTES
+	NARROW_TO_BYTES(address, whole);
+#else
+	WRITE_AS(vbyte, address, __builtin_convertvector(whole, vbyte));
+#endif
+}
+
 static __always_inline void write_vector(u8 *address, vfloat value, u32 type)
 {
 	switch (type) {
@@ -189,7 +203,7 @@ static __always_inline void write_vector(u8 *address, vfloat value, u32 type)
 			 __builtin_convertvector(saturate(value, -128, 127), vchar));
 		break;
 	case VDAVINCI_TYPE_U8:
-		WRITE_AS(vbyte, address, __builtin_convertvector(saturate(value, 0, 255), vbyte));
+		write_bytes(address, value);
 		break;
 	case VDAVINCI_TYPE_BOOL:
 		WRITE_AS(vbyte, address, __builtin_convertvector((value != 0) & 1, vbyte));

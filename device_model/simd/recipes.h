@@ -38,6 +38,10 @@
 	X(gated_ramp, NONE, SAVE, MUL, ADD, MAX, MIN, MUL) \
 	X(standardise, NONE, SUB, MUL) \
 	X(rectified_norm, NONE, MUL_ADD, MAX) \
+	X(quantise, NONE, ROUND) \
+	X(quantise_about, NONE, ROUND, ADD) \
+	X(quantised_sum, NONE, ROUND, MAX, MIN, MUL, ADD_PRODUCT, DIV, ROUND) \
+	X(quantised_sum_about, NONE, ROUND, MAX, MIN, MUL, ADD_PRODUCT, SUB, DIV, ROUND) \
 	X(first_match, MIN, EQUAL, SAVE, LOAD, EQUAL, GREATER, SELECT) \
 	X(sigmoid, NONE, MUL, EXP, ADD, RECIPROCAL) \
 	X(silu, NONE, SAVE, MUL, EXP, ADD, RECIPROCAL, MUL) \

@@ -12,6 +12,7 @@
  *   stream_floats(), end_streaming()    aligned stores past the caches, and their fence
  *   widen_halves()                      zero extension
  *   WIDEN_BYTES()                       sign extension from memory; optional
+ *   NARROW_TO_BYTES()                   stores numbers from 0 to 255; optional
  *   INTEGER_GROUP, add_integer_products()  sum + the products within each word: 2 of 16 bits, or
  *                                       4 bytes, of which those of b are unsigned
  *   PACKED_PAIRS, and if so add_pair_products()
@@ -19,6 +20,7 @@
 #include "convert.h"
 #include "dense.h"
 #include "depthwise.h"
+#include "gather.h"
 #include "integer.h"
 #include "matvec.h"
 #include "micro_kernel.h"
@@ -48,7 +50,7 @@ const struct vd_simd LEVEL = {
 	.finish_integers = finish_integers,
 	.multiply_by_shifts = multiply_by_shifts,
 	.encode_shifts = encode_shifts,
-	.gather_window = gather_window,
+	.gather_windows = gather_windows,
 	.split_bytes = split_bytes,
 	.dense = dense,
 	.depthwise = depthwise,

@@ -94,11 +94,15 @@ struct vd_matvec {
 	u32 k;
 };
 
-/* The part of an epilogue that is done in registers: out = clamp(v + residual). */
+/*
+ * The part of an epilogue that is done in registers: v += residual; and then out = clamp(v), or if
+ * it is gated out = v * clamp(v * slope + offset).
+ */
 struct vd_tail {
 	struct vd_view out; /* F32 or F16, with contiguous channels; or I32 for exact sums */
 	struct vd_view residual; /* of the type of @out; absent if it has no base */
-	u32 low, high; /* the bits of floats that are not NaN */
+	bool clamps, gated;
+	u32 low, high, slope, offset; /* the bits of floats that are not NaN */
 };
 
 /* A checked image of [rows][columns][channels], and the windows on it. */
@@ -117,26 +121,26 @@ struct vd_terms {
 	u32 count;
 };
 
-/* tail(init + a * b), for at most VD_STRIP_ROWS pixels and whole vectors of outputs. */
+/* tail(init + a * b), for some pixels and whole vectors of outputs. */
 struct vd_dense {
 	u32 rows;
 	u32 columns;
 	u32 depth; /* in 32-bit words of a row of @a */
 	u32 type; /* of the weights */
-	const u8 *a[VD_STRIP_ROWS];
+	const u8 *a;
+	s64 a_pitch;
+	bool fetches_a; /* it is not in the cache yet */
 	const u8 *b;
 	s64 panel_pitch;
 	const u8 *init; /* zero if NULL */
 	s64 init_pitch;
 	const u8 *scale; /* for integers; may be NULL */
 	struct vd_tail tail;
-	/* For prefetching: this strip's share of the next weights, and the next strip's A. */
+	/* Each strip prefetches a share of the next weights, and moves @next_b on. */
 	const u8 *next_b;
 	s64 next_panel_pitch;
-	u32 next_step; /* bytes, for each two words of depth */
-	const u8 *next_a;
-	s64 next_a_pitch;
-	u32 next_a_bytes;
+	u32 next_share; /* bytes of each panel */
+	u32 next_step; /* the same, for each two words of depth */
 };
 
 /* One row of a depthwise layer's outputs, or of a Winograd transform's tiles. */
@@ -183,11 +187,11 @@ struct vd_simd {
 	void (*multiply_by_shifts)(const struct vd_strip *strip, bool with_rest);
 	bool (*encode_shifts)(float *weights, u32 count, u32 flags);
 	/* As binary32, or as bytes with zeros after them. It may write a vector beyond. */
-	void (*gather_window)(u8 *to, const struct vd_image *image, u32 row, u32 column,
-			      const struct vd_terms *terms);
-	/* For an integer_group of 2: widens the even bytes of each word, and the odd ones apart. */
-	void (*split_bytes)(u8 *even, u8 *odd, const u8 *from, u32 words, bool is_signed);
-	void (*dense)(const struct vd_dense *strip);
+	void (*gather_windows)(const struct vd_view *to, const struct vd_image *image, u32 row, u32 column,
+			       u32 pixels, const struct vd_terms *terms);
+	/* For an integer_group of 2: widens the even bytes of a row of I8 or U8, and then the odd ones. */
+	void (*split_bytes)(const struct vd_view *to, const struct vd_view *from, u32 rows, u32 words);
+	void (*dense)(struct vd_dense *job);
 	void (*depthwise)(const struct vd_line *line);
 	void (*winograd_in)(const struct vd_line *line);
 	void (*winograd_out)(const struct vd_line *line);

@@ -116,7 +116,7 @@ static __always_inline void restore_tile(const struct vd_line *line, const struc
 	const s64 point_pitch = line->tiles.stride[VDAVINCI_PLANE];
 	const u32 first = number * (size - 2), columns = min(size - 2, line->columns - first);
 	const vfloat bias = line->bias ? load_floats(line->bias + channel * sizeof(float)) : (vfloat){};
-	vfloat tile[MAX_POINTS][MAX_POINTS], m[MAX_POINTS];
+	vfloat tile[MAX_POINTS][MAX_POINTS], m[MAX_POINTS], pixels[MAX_POINTS - 2][VD_TAIL_VECTORS];
 
 	_Pragma("GCC unroll 1") for (u32 y = 0; y < size; y++) {
 		UNROLL
@@ -133,9 +133,14 @@ static __always_inline void restore_tile(const struct vd_line *line, const struc
 			m[y] = tile[y][x];
 		from_points(m, size);
 		UNROLL
-		for (u32 y = 0; y < size - 2; y++) {
-			if (y < line->rows)
-				finish_at(tail, m[y] + bias, y, first + x, (s64)channel, type);
+		for (u32 y = 0; y < size - 2; y++)
+			*pixels[y] = m[y] + bias;
+		if (line->rows == size - 2)
+			finish_pixels(tail, pixels, size - 2, 1, VDAVINCI_PLANE, 0, first + x, channel, type);
+		UNROLL
+		for (u32 y = 0; y < size - 3; y++) {
+			if (line->rows < size - 2 && y < line->rows)
+				finish_pixels(tail, pixels + y, 1, 1, VDAVINCI_PLANE, y, first + x, channel, type);
 		}
 	}
 }

@@ -48,13 +48,13 @@ def time_runs(run: Run, seconds: float = ROUND_SECONDS) -> float:
     return float(np.median(np.diff(marks)))
 
 
-def compare(runs: Sequence[Run]) -> list[float]:
+def compare(runs: Sequence[Run], seconds: float = ROUND_SECONDS) -> list[float]:
     """Each one's seconds, from alternating rounds, so that a change in speed hits all alike."""
     rounds: list[list[float]] = [[] for _ in runs]
     for _ in range(ROUNDS):
         for run, times in zip(runs, rounds, strict=True):
-            time_runs(run, WARM_UP_SECONDS)
-            times.append(time_runs(run))
+            time_runs(run, max(WARM_UP_SECONDS, seconds / 2))
+            times.append(time_runs(run, seconds))
     return [statistics.median(times) for times in rounds]
 
 
