@@ -533,9 +533,9 @@ static inline __u64 vdavinci_stencil_floats(const struct vdavinci_stencil *stenc
  * DENSE sums over all taps and channels, with zeros around @src, by fused multiply-adds in
  * ascending order of row, column and channel: k terms. A matrix product is one row with one tap.
  * @weights are [panels][k][VDAVINCI_PANEL], F32 or F16, and each panel is contiguous. For a U8 @src
- * they are I8, [panels][k / 4, rounded up][VDAVINCI_PANEL * 4], with four terms of an output side by
- * side. Then @bias is I32, and the sum is exact and wraps. It is multiplied by @scale; or without
- * that it goes to an I32 @dst, and there is no epilogue. The cube's limits hold.
+ * they are I8, [panels][k / 4, rounded up][VDAVINCI_PANEL * 4], with four terms of an output side
+ * by side. Then @bias is I32, and the sum is exact and wraps. It is multiplied by @scale; or
+ * without that it goes to an I32 @dst, and there is no epilogue. The cube's limits hold.
  *
  * DEPTHWISE makes each channel from the same one of @src, which may have any type. Taps outside
  * @src are left out. A sum has @weights of F32, [size][size][contiguous channels in whole panels].

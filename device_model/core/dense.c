@@ -14,11 +14,14 @@
 /* Of gathered terms, and of results that wait for the epilogue: what stays in L1. */
 #define BATCH_WORDS 3072U
 /* For fewer pixels, the micro-kernel converts F16 weights as it reads them. */
-#define MIN_WIDENED_PIXELS 24
+#define MIN_WIDENED_PIXELS 12
 
 #define MAX_BATCH_WORDS (VD_STRIP_ROWS * (2 * MAX_DEPTH + 2 * VD_MAX_LANES))
-_Static_assert(2 * MAX_BATCH_WORDS <= VD_A_ROWS * VD_A_PITCH && BATCH_WORDS <= MAX_BATCH_WORDS, "room for A, gathered and split");
-_Static_assert(BATCH_WORDS == VD_STRIP_ROWS * MAX_BLOCK_OUTPUTS && BATCH_WORDS <= VD_STRIP_ROWS * VD_MAX_STRIP_COLUMNS, "room for the results");
+_Static_assert(2 * MAX_BATCH_WORDS <= VD_A_ROWS * VD_A_PITCH && BATCH_WORDS <= MAX_BATCH_WORDS,
+	       "room for A, gathered and split");
+_Static_assert(BATCH_WORDS == VD_STRIP_ROWS * MAX_BLOCK_OUTPUTS &&
+		       BATCH_WORDS <= VD_STRIP_ROWS * VD_MAX_STRIP_COLUMNS,
+	       "room for the results");
 
 /* Outputs by words of depth. */
 struct block {
@@ -49,17 +52,20 @@ static bool check_types(struct vd_core *core)
 
 	if (!integers && !vd_is_layer_type(layer->src.type))
 		return vd_tile_refuse(core, &layer->src.type);
-	if (integers ? layer->weights.type != VDAVINCI_TYPE_I8 : !vd_is_layer_type(layer->weights.type))
+	if (integers ? layer->weights.type != VDAVINCI_TYPE_I8 :
+		       !vd_is_layer_type(layer->weights.type))
 		return vd_tile_refuse(core, &layer->weights.type);
 	if (layer->weights.stride[VDAVINCI_ROW] != (integers ? 4L : 1L) * VDAVINCI_PANEL ||
 	    layer->weights.stride[VDAVINCI_COLUMN] != 1)
 		return vd_tile_refuse(core, &layer->weights.stride[VDAVINCI_ROW]);
-	if (layer->next.type && (layer->next.type != layer->weights.type ||
-				 memcmp(layer->next.stride, layer->weights.stride, sizeof(layer->next.stride)) != 0))
+	if (layer->next.type &&
+	    (layer->next.type != layer->weights.type ||
+	     memcmp(layer->next.stride, layer->weights.stride, sizeof(layer->next.stride)) != 0))
 		return vd_tile_refuse(core, &layer->next);
 	if (!layer->channels || layer->fill > 0xff)
 		return vd_tile_refuse(core, layer->channels ? &layer->fill : &layer->channels);
-	if (integers && !layer->scale.type && (layer->dst.type != VDAVINCI_TYPE_I32 || layer->epilogue.length))
+	if (integers && !layer->scale.type &&
+	    (layer->dst.type != VDAVINCI_TYPE_I32 || layer->epilogue.length))
 		return vd_tile_refuse(core, &layer->scale);
 	return true;
 }
@@ -69,10 +75,12 @@ static bool resolve(struct dense *job)
 	struct vd_core *core = job->core;
 	const struct vdavinci_layer *layer = &core->descriptor.layer;
 	u64 terms = (u64)layer->channels * layer->axis[0].size * layer->axis[1].size;
-	u64 pixels = (u64)job->layer.rows * job->layer.columns, outputs = ALIGN(job->layer.outputs, VDAVINCI_PANEL);
+	u64 pixels = (u64)job->layer.rows * job->layer.columns,
+	    outputs = ALIGN(job->layer.outputs, VDAVINCI_PANEL);
 	u32 shape[VDAVINCI_AXES];
 
-	if (terms * max(pixels, outputs) > VDAVINCI_MAX_CUBE_ELEMENTS || terms * pixels * outputs > VDAVINCI_MAX_CUBE_MACS)
+	if (terms * max(pixels, outputs) > VDAVINCI_MAX_CUBE_ELEMENTS ||
+	    terms * pixels * outputs > VDAVINCI_MAX_CUBE_MACS)
 		return vd_core_raise(core, VDAVINCI_FAULT_TILE_SIZE, 0);
 	job->terms = terms;
 	job->word_terms = layer->weights.type == VDAVINCI_TYPE_I8 ? 4 : 1;
@@ -82,7 +90,8 @@ static bool resolve(struct dense *job)
 	shape[VDAVINCI_COLUMN] = VDAVINCI_PANEL * job->word_terms;
 	if (!vd_layer_resolve_image(core, &job->layer, layer->channels) ||
 	    !vd_tile_resolve(core, &job->weights, &layer->weights, shape, VD_READ) ||
-	    !vd_layer_resolve_vector(core, &job->layer, &job->scale, &layer->scale, VDAVINCI_TYPE_F32) ||
+	    !vd_layer_resolve_vector(core, &job->layer, &job->scale, &layer->scale,
+				     VDAVINCI_TYPE_F32) ||
 	    !vd_layer_resolve_result(core, &job->layer))
 		return false;
 
@@ -116,19 +125,26 @@ static void choose_loops(struct dense *job)
 	for (u32 i = 0; i < VDAVINCI_MAX_INPUTS; i++)
 		continues &= rows_continue(&layer->epilogue.input[i], layer->columns);
 	job->run = continues ? layer->rows * layer->columns : layer->columns;
-	job->in_place = is_pointwise(&axis[0], layer->rows) && is_pointwise(&axis[1], layer->columns) &&
-			(layer->rows == 1 || stride[VDAVINCI_PLANE] * axis[0].stride == stride[VDAVINCI_ROW] * axis[1].stride * layer->columns) &&
-			layer->image.view.type != VDAVINCI_TYPE_F16 && job->terms % job->word_terms == 0;
+	job->in_place =
+		is_pointwise(&axis[0], layer->rows) && is_pointwise(&axis[1], layer->columns) &&
+		(layer->rows == 1 ||
+		 stride[VDAVINCI_PLANE] * axis[0].stride ==
+			 stride[VDAVINCI_ROW] * axis[1].stride * layer->columns) &&
+		layer->image.view.type != VDAVINCI_TYPE_F16 && job->terms % job->word_terms == 0;
 	job->splits = job->word_terms > 1 && simd->integer_group == 2;
-	job->widens = job->weights.type == VDAVINCI_TYPE_F16 && layer->rows * layer->columns >= MIN_WIDENED_PIXELS;
+	job->widens = job->weights.type == VDAVINCI_TYPE_F16 &&
+		      layer->rows * layer->columns >= MIN_WIDENED_PIXELS;
 	layer->direct &= layer->outputs % simd->lanes == 0;
 
 	words >>= job->splits;
 	if (!job->in_place || job->splits)
-		depth = min(depth, words / min(ALIGN(layer->outputs, VD_MAX_PANEL_WIDTH), GATHERED_OUTPUTS));
+		depth = min(depth, words / min(ALIGN(layer->outputs, VD_MAX_PANEL_WIDTH),
+					       GATHERED_OUTPUTS));
 	job->step.words = DIV_ROUND_UP(job->words, DIV_ROUND_UP(job->words, depth));
 	job->step.words = min(ALIGN(job->step.words, 16), job->words);
-	job->step.columns = min(ALIGN_DOWN(words / ALIGN(min(job->step.words, depth), 16), VD_MAX_PANEL_WIDTH), MAX_BLOCK_OUTPUTS);
+	job->step.columns =
+		min(ALIGN_DOWN(words / ALIGN(min(job->step.words, depth), 16), VD_MAX_PANEL_WIDTH),
+		    MAX_BLOCK_OUTPUTS);
 	job->step.columns = max_t(u32, job->step.columns, VD_MAX_PANEL_WIDTH);
 }
 
@@ -151,8 +167,10 @@ static const u8 *weights_of(const struct vd_view *weights, const struct block *b
 static void prepare_b(struct dense *job)
 {
 	const struct block *block = &job->block;
-	const u32 panels = DIV_ROUND_UP(block->columns, VDAVINCI_PANEL), words = block->words * VDAVINCI_PANEL;
-	struct vd_view from = vd_view_at(&job->weights, block->column / VDAVINCI_PANEL, block->word, 0);
+	const u32 panels = DIV_ROUND_UP(block->columns, VDAVINCI_PANEL),
+		  words = block->words * VDAVINCI_PANEL;
+	struct vd_view from =
+		vd_view_at(&job->weights, block->column / VDAVINCI_PANEL, block->word, 0);
 	struct vd_view to = vd_float_view(job->core->scratch->b, words << job->splits);
 	struct vd_dense *batch = &job->batch;
 
@@ -183,7 +201,8 @@ static void prepare_a(struct dense *job, u32 first, u32 pixels)
 	const struct vd_image *image = &job->layer.image;
 	const u32 columns = job->layer.columns;
 	struct vd_view a = vd_float_view(job->core->scratch->a, staged_pitch(job));
-	struct vd_view split = vd_float_view(job->core->scratch->a + MAX_BATCH_WORDS, staged_pitch(job));
+	struct vd_view split =
+		vd_float_view(job->core->scratch->a + MAX_BATCH_WORDS, staged_pitch(job));
 
 	if (job->in_place) {
 		a = vd_view_at(&image->view, 0, 0, job->gathered.channel);
@@ -195,7 +214,8 @@ static void prepare_a(struct dense *job, u32 first, u32 pixels)
 		u32 column = (first + done) % columns;
 
 		count = min(pixels - done, columns - column);
-		simd->gather_windows(&to, image, (first + done) / columns, column, count, &job->gathered);
+		simd->gather_windows(&to, image, (first + done) / columns, column, count,
+				     &job->gathered);
 	}
 	if (job->splits) {
 		simd->split_bytes(&split, &a, pixels, job->block.words);
@@ -213,14 +233,17 @@ static void multiply_run(struct dense *job, u32 row)
 	const struct block *block = &job->block;
 	struct vd_scratch *scratch = job->core->scratch;
 	struct vd_dense *batch = &job->batch;
-	const u32 first = row * job->layer.columns, pitch = ALIGN(block->columns, job->core->simd->lanes);
-	const bool last = block->word + block->words == job->words, finishes = last && !job->layer.direct;
+	const u32 first = row * job->layer.columns,
+		  pitch = ALIGN(block->columns, job->core->simd->lanes);
+	const bool last = block->word + block->words == job->words,
+		   finishes = last && !job->layer.direct;
 	u32 most = job->run;
 
 	if (finishes)
 		most = min(most, BATCH_WORDS / pitch / VD_STRIP_ROWS * VD_STRIP_ROWS);
 	if (!job->in_place || job->splits)
-		most = min(most, max(BATCH_WORDS / staged_pitch(job) / VD_STRIP_ROWS, 1U) * VD_STRIP_ROWS);
+		most = min(most, max(BATCH_WORDS / staged_pitch(job) / VD_STRIP_ROWS, 1U) *
+					 VD_STRIP_ROWS);
 	batch->init = vd_view_at(&job->layer.bias, 0, 0, block->column).base;
 	batch->init_pitch = block->word ? pitch * (s64)sizeof(float) : 0;
 
@@ -229,32 +252,42 @@ static void multiply_run(struct dense *job, u32 row)
 		u32 left = job->run - done;
 
 		/* The last two share evenly, so that neither is a single row. */
-		prepare_a(job, first + done, left > most && left < most + VD_STRIP_ROWS - 2 ? left / 2 : min(left, most));
+		prepare_a(job, first + done,
+			  left > most && left < most + VD_STRIP_ROWS - 2 ? left / 2 :
+									   min(left, most));
 		if (block->word)
 			batch->init = (u8 *)sums;
-		batch->tail = last && !finishes ? vd_layer_tail_at(&job->layer, row, done, block->column) : vd_layer_scratch_tail(last ? scratch->sums : sums, pitch);
+		batch->tail = last && !finishes ?
+				      vd_layer_tail_at(&job->layer, row, done, block->column) :
+				      vd_layer_scratch_tail(last ? scratch->sums : sums, pitch);
 		if (!last || (job->word_terms > 1 && !job->scale.type))
 			batch->tail.out.type = VDAVINCI_TYPE_I32;
 		job->core->simd->dense(batch);
 		if (finishes)
-			vd_layer_finish(job->core, &job->layer, &batch->tail.out, row, done, block->column, batch->rows, block->columns);
+			vd_layer_finish(job->core, &job->layer, &batch->tail.out, row, done,
+					block->column, batch->rows, block->columns);
 	}
 }
 
 /* Each strip prefetches its share of the lines of @next, which is in @weights. */
-static void multiply_block(struct dense *job, const struct vd_view *weights, const struct block *next)
+static void multiply_block(struct dense *job, const struct vd_view *weights,
+			   const struct block *next)
 {
 	const struct vd_image *image = &job->layer.image;
 	struct vd_dense *batch = &job->batch;
 	u32 first = job->block.word * job->word_terms, tap = first / image->channels;
-	u32 strips = job->layer.rows * job->layer.columns / job->run * DIV_ROUND_UP(job->run, VD_STRIP_ROWS);
+	u32 strips = job->layer.rows * job->layer.columns / job->run *
+		     DIV_ROUND_UP(job->run, VD_STRIP_ROWS);
 
-	job->gathered = (struct vd_terms){ tap / image->axis[1].size, tap % image->axis[1].size, first % image->channels,
-					   min(job->block.words * job->word_terms, job->terms - first) };
+	job->gathered =
+		(struct vd_terms){ tap / image->axis[1].size, tap % image->axis[1].size,
+				   first % image->channels,
+				   min(job->block.words * job->word_terms, job->terms - first) };
 	prepare_b(job);
 	batch->scale = vd_view_at(&job->scale, 0, 0, job->block.column).base;
 	batch->next_b = weights_of(weights, next);
-	batch->next_panel_pitch = next->columns < job->block.columns ? 0 : weights->stride[VDAVINCI_PLANE];
+	batch->next_panel_pitch =
+		next->columns < job->block.columns ? 0 : weights->stride[VDAVINCI_PLANE];
 	batch->next_share = next->words * weights->stride[VDAVINCI_ROW] / strips;
 	batch->next_step = DIV_ROUND_UP(2 * batch->next_share, batch->depth);
 	for (u32 row = 0; row < job->layer.rows; row += job->run / job->layer.columns)
@@ -267,8 +300,11 @@ bool vd_cube_dense(struct vd_core *core)
 	struct dense job = { .core = core };
 	u64 pixels;
 
-	if (!vd_layer_begin(core, &job.layer, VD_LAYER_CHANNELS | VD_LAYER_WEIGHTS | VD_LAYER_BIAS | VD_LAYER_NEXT |
-			    VD_LAYER_EPILOGUE | (integers ? VD_LAYER_FILL | VD_LAYER_SCALE : 0)) || !check_types(core))
+	if (!vd_layer_begin(core, &job.layer,
+			    VD_LAYER_CHANNELS | VD_LAYER_WEIGHTS | VD_LAYER_BIAS | VD_LAYER_NEXT |
+				    VD_LAYER_EPILOGUE |
+				    (integers ? VD_LAYER_FILL | VD_LAYER_SCALE : 0)) ||
+	    !check_types(core))
 		return false;
 	if (!job.layer.rows)
 		return true;
@@ -278,7 +314,8 @@ bool vd_cube_dense(struct vd_core *core)
 	barrier_nospec();
 	choose_loops(&job);
 	for (job.block = block_at(&job, 0, 0); job.block.columns;) {
-		struct block next = block_at(&job, job.block.column, job.block.word + job.block.words);
+		struct block next =
+			block_at(&job, job.block.column, job.block.word + job.block.words);
 		struct block first = block_at(&job, 0, 0);
 
 		if (next.columns)
@@ -286,12 +323,14 @@ bool vd_cube_dense(struct vd_core *core)
 		else if (job.next.type)
 			multiply_block(&job, &job.next, &first);
 		else
-			multiply_block(&job, &job.weights, &(struct block){ job.block.column, 0, job.block.word });
+			multiply_block(&job, &job.weights,
+				       &(struct block){ job.block.column, 0, job.block.word });
 		job.block = next;
 	}
 
 	pixels = (u64)job.layer.rows * job.layer.columns;
 	core->work.macs += pixels * job.layer.outputs * job.terms;
-	core->budget -= (s64)((pixels + 16) * (job.layer.outputs + 64) * (job.terms + 8) / VD_MACS_PER_BUDGET_UNIT);
+	core->budget -= (s64)((pixels + 16) * (job.layer.outputs + 64) * (job.terms + 8) /
+			      VD_MACS_PER_BUDGET_UNIT);
 	return true;
 }

@@ -4,7 +4,8 @@
 
 _Static_assert(VDAVINCI_MAX_STAGED_FLOATS <= VD_B_FLOATS, "room for the image");
 
-static bool resolve_weights(struct vd_core *core, const struct vd_layer *job, struct vd_view *weights)
+static bool resolve_weights(struct vd_core *core, const struct vd_layer *job,
+			    struct vd_view *weights)
 {
 	const struct vdavinci_layer *layer = &core->descriptor.layer;
 
@@ -15,7 +16,8 @@ static bool resolve_weights(struct vd_core *core, const struct vd_layer *job, st
 	if (layer->weights.type != VDAVINCI_TYPE_F32 || layer->weights.stride[VDAVINCI_COLUMN] != 1)
 		return vd_tile_refuse(core, &layer->weights);
 	return vd_tile_resolve(core, weights, &layer->weights,
-			       (u32[]){ layer->axis[0].size, layer->axis[1].size, ALIGN(job->outputs, VDAVINCI_PANEL) },
+			       (u32[]){ layer->axis[0].size, layer->axis[1].size,
+					ALIGN(job->outputs, VDAVINCI_PANEL) },
 			       VD_READ);
 }
 
@@ -26,7 +28,8 @@ static void stage_image(struct vd_core *core, struct vd_image *image, u32 pitch)
 
 	staged.stride[VDAVINCI_PLANE] = columns * staged.stride[VDAVINCI_ROW];
 	for (u32 row = 0; columns && row < image->axis[0].source; row++) {
-		struct vd_view to = vd_view_at(&staged, row, 0, 0), from = vd_view_at(&image->view, row, 0, 0);
+		struct vd_view to = vd_view_at(&staged, row, 0, 0),
+			       from = vd_view_at(&image->view, row, 0, 0);
 
 		vd_simd_load_rows(core->simd, &to, &from, columns, image->channels);
 		vd_tile_charge(core, &from, columns, image->channels);
@@ -43,8 +46,11 @@ bool vd_vector_depthwise(struct vd_core *core)
 	u32 padded, pitch;
 	u64 macs;
 
-	if (!vd_layer_begin(core, &job, VD_LAYER_REDUCTION | VD_LAYER_EPILOGUE |
-			    (layer->reduction == VDAVINCI_REDUCE_MAX ? 0 : VD_LAYER_WEIGHTS | VD_LAYER_BIAS)))
+	if (!vd_layer_begin(core, &job,
+			    VD_LAYER_REDUCTION | VD_LAYER_EPILOGUE |
+				    (layer->reduction == VDAVINCI_REDUCE_MAX ?
+					     0 :
+					     VD_LAYER_WEIGHTS | VD_LAYER_BIAS)))
 		return false;
 	if (!job.rows)
 		return true;
@@ -52,8 +58,10 @@ bool vd_vector_depthwise(struct vd_core *core)
 	macs = (u64)job.rows * job.columns * padded * axis[0].size * axis[1].size;
 	if (macs > VDAVINCI_MAX_DEPTHWISE_MACS)
 		return vd_core_raise(core, VDAVINCI_FAULT_TILE_SIZE, 0);
-	if (!resolve_weights(core, &job, &line.weights) || !vd_layer_resolve_image(core, &job, job.outputs) ||
-	    !vd_tile_within(core, (u32[]){ axis[0].source, axis[1].source, padded }, VDAVINCI_MAX_STAGED_FLOATS) ||
+	if (!resolve_weights(core, &job, &line.weights) ||
+	    !vd_layer_resolve_image(core, &job, job.outputs) ||
+	    !vd_tile_within(core, (u32[]){ axis[0].source, axis[1].source, padded },
+			    VDAVINCI_MAX_STAGED_FLOATS) ||
 	    !vd_layer_resolve_result(core, &job))
 		return false;
 
@@ -69,7 +77,8 @@ bool vd_vector_depthwise(struct vd_core *core)
 					 vd_layer_scratch_tail(core->scratch->pixels, pitch);
 		core->simd->depthwise(&line);
 		if (!job.direct)
-			vd_layer_finish(core, &job, &line.tail.out, line.row, 0, 0, job.columns, job.outputs);
+			vd_layer_finish(core, &job, &line.tail.out, line.row, 0, 0, job.columns,
+					job.outputs);
 	}
 	core->budget -= (s64)(macs / 8);
 	return true;

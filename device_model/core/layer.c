@@ -15,7 +15,7 @@ static bool check_unused(struct vd_core *core, u32 fields)
 	} optional[] = {
 #define FIELD(name) { &layer->name, sizeof(layer->name) }
 		FIELD(reduction), FIELD(channels), FIELD(fill), FIELD(weights),
-		FIELD(bias), FIELD(scale), FIELD(next), FIELD(epilogue),
+		FIELD(bias),	  FIELD(scale),	   FIELD(next), FIELD(epilogue),
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(optional); i++) {
@@ -41,7 +41,9 @@ bool vd_layer_begin(struct vd_core *core, struct vd_layer *job, u32 fields)
 	if ((u64)layer->axis[0].size * layer->axis[1].size > VDAVINCI_MAX_LAYER_TAPS)
 		return vd_core_raise(core, VDAVINCI_FAULT_TILE_SIZE, 0);
 	return vd_tile_within(core, shape, VDAVINCI_MAX_TILE_ELEMENTS) &&
-	       vd_tile_within(core, (u32[]){ job->rows, job->columns, ALIGN(job->outputs, VDAVINCI_PANEL) },
+	       vd_tile_within(core,
+			      (u32[]){ job->rows, job->columns,
+				       ALIGN(job->outputs, VDAVINCI_PANEL) },
 			      VDAVINCI_MAX_TILE_ELEMENTS);
 }
 
@@ -56,7 +58,8 @@ bool vd_layer_resolve_image(struct vd_core *core, struct vd_layer *job, u32 chan
 	job->image.channels = channels;
 	job->image.fill = layer->fill;
 	if (!vd_tile_resolve(core, &job->image.view, &layer->src,
-			     (u32[]){ layer->axis[0].source, layer->axis[1].source, channels }, VD_READ))
+			     (u32[]){ layer->axis[0].source, layer->axis[1].source, channels },
+			     VD_READ))
 		return false;
 	job->image.view.stride[VDAVINCI_COLUMN] = job->image.view.size;
 	return true;
@@ -76,7 +79,8 @@ static bool take_number(const struct vdavinci_chain *chain, u32 *next, u32 op, u
 {
 	const struct vdavinci_step *step = &chain->step[*next];
 
-	if (*next == chain->length || step->op != op || step->x != VDAVINCI_ARG_IMMEDIATE || READ_AS(u32, &step->immediate) << 1 > PLUS_INFINITY << 1)
+	if (*next == chain->length || step->op != op || step->x != VDAVINCI_ARG_IMMEDIATE ||
+	    READ_AS(u32, &step->immediate) << 1 > PLUS_INFINITY << 1)
 		return false;
 	*number = READ_AS(u32, &step->immediate);
 	++*next;
@@ -85,28 +89,33 @@ static bool take_number(const struct vdavinci_chain *chain, u32 *next, u32 op, u
 
 static bool take_step(const struct vdavinci_chain *chain, u32 *next, u32 op, u32 x)
 {
-	bool matches = *next < chain->length && chain->step[*next].op == op && chain->step[*next].x == x;
+	bool matches = *next < chain->length && chain->step[*next].op == op &&
+		       chain->step[*next].x == x;
 
 	*next += matches;
 	return matches;
 }
 
 /* Whether the chain is no more than a tail does. */
-static bool find_tail(const struct vdavinci_chain *chain, const struct vd_map *map, struct vd_tail *tail)
+static bool find_tail(const struct vdavinci_chain *chain, const struct vd_map *map,
+		      struct vd_tail *tail)
 {
 	u32 next = 0;
 
 	*tail = (struct vd_tail){ .out = map->dst, .low = MINUS_INFINITY, .high = PLUS_INFINITY };
-	if (map->input[0].type == map->dst.type && vd_view_is_dense(&map->input[0]) && take_step(chain, &next, VDAVINCI_STEP_ADD, VDAVINCI_ARG_INPUT0))
+	if (map->input[0].type == map->dst.type && vd_view_is_dense(&map->input[0]) &&
+	    take_step(chain, &next, VDAVINCI_STEP_ADD, VDAVINCI_ARG_INPUT0))
 		tail->residual = map->input[0];
 	tail->gated = take_step(chain, &next, VDAVINCI_STEP_SAVE, VDAVINCI_ARG_NONE);
-	if (tail->gated && !(take_number(chain, &next, VDAVINCI_STEP_MUL, &tail->slope) && take_number(chain, &next, VDAVINCI_STEP_ADD, &tail->offset)))
+	if (tail->gated && !(take_number(chain, &next, VDAVINCI_STEP_MUL, &tail->slope) &&
+			     take_number(chain, &next, VDAVINCI_STEP_ADD, &tail->offset)))
 		return false;
 	tail->clamps = take_number(chain, &next, VDAVINCI_STEP_MAX, &tail->low);
 	tail->clamps |= take_number(chain, &next, VDAVINCI_STEP_MIN, &tail->high);
 	if (tail->gated && !take_step(chain, &next, VDAVINCI_STEP_MUL, VDAVINCI_ARG_SAVED))
 		return false;
-	return next == chain->length && vd_is_layer_type(map->dst.type) && vd_view_is_dense(&map->dst);
+	return next == chain->length && vd_is_layer_type(map->dst.type) &&
+	       vd_view_is_dense(&map->dst);
 }
 
 bool vd_layer_resolve_result(struct vd_core *core, struct vd_layer *job)
@@ -114,7 +123,8 @@ bool vd_layer_resolve_result(struct vd_core *core, struct vd_layer *job)
 	const struct vdavinci_layer *layer = &core->descriptor.layer;
 
 	if (!vd_layer_resolve_vector(core, job, &job->bias, &layer->bias,
-				     layer->weights.type == VDAVINCI_TYPE_I8 ? VDAVINCI_TYPE_I32 : VDAVINCI_TYPE_F32) ||
+				     layer->weights.type == VDAVINCI_TYPE_I8 ? VDAVINCI_TYPE_I32 :
+									       VDAVINCI_TYPE_F32) ||
 	    !vd_tile_resolve(core, &job->epilogue.dst, &layer->dst, layer->shape, VD_WRITE) ||
 	    !vd_map_resolve(core, &job->epilogue, &layer->epilogue, layer->shape))
 		return false;
@@ -142,8 +152,9 @@ static bool is_one_run(const struct vd_view *view, u32 channels)
 	return view->stride[VDAVINCI_ROW] == channels * view->stride[VDAVINCI_COLUMN];
 }
 
-void vd_layer_finish(struct vd_core *core, const struct vd_layer *job, const struct vd_view *results,
-		     u32 row, u32 column, u32 channel, u32 pixels, u32 channels)
+void vd_layer_finish(struct vd_core *core, const struct vd_layer *job,
+		     const struct vd_view *results, u32 row, u32 column, u32 channel, u32 pixels,
+		     u32 channels)
 {
 	struct vd_map part;
 	bool one_run;

@@ -46,7 +46,8 @@ struct vd_tail vd_layer_scratch_tail(float *scratch, u32 pitch);
 /* The whole epilogue's, from a place in the output on. */
 struct vd_tail vd_layer_tail_at(const struct vd_layer *job, u32 row, u32 column, u32 channel);
 /* Passes @pixels by @channels results through the epilogue. */
-void vd_layer_finish(struct vd_core *core, const struct vd_layer *job, const struct vd_view *results,
-		     u32 row, u32 column, u32 channel, u32 pixels, u32 channels);
+void vd_layer_finish(struct vd_core *core, const struct vd_layer *job,
+		     const struct vd_view *results, u32 row, u32 column, u32 channel, u32 pixels,
+		     u32 channels);
 
 #endif

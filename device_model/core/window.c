@@ -165,7 +165,8 @@ bool vd_windows_begin(struct vd_core *core, struct vd_windows *job, bool convolv
 	if (planes && !is_within_limits(stencil))
 		return vd_core_raise(core, VDAVINCI_FAULT_TILE_SIZE, 0);
 	for (u32 i = 0; planes && i < 2; i++)
-		vd_window_clip(&stencil->axis[i], stencil->shape[VDAVINCI_ROW + i], &stencil->src, VDAVINCI_ROW + i);
+		vd_window_clip(&stencil->axis[i], stencil->shape[VDAVINCI_ROW + i], &stencil->src,
+			       VDAVINCI_ROW + i);
 	if (!vd_tile_resolve(core, &job->src, &stencil->src,
 			     (u32[]){ convolves && planes ? stencil->channels : planes,
 				      axis[0].source, axis[1].source },

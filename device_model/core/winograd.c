@@ -65,14 +65,16 @@ bool vd_vector_winograd_out(struct vd_core *core)
 	struct vd_layer job;
 	u32 across;
 
-	if (!vd_layer_begin(core, &job, VD_LAYER_BIAS | VD_LAYER_EPILOGUE) || !check_windows(core, &job))
+	if (!vd_layer_begin(core, &job, VD_LAYER_BIAS | VD_LAYER_EPILOGUE) ||
+	    !check_windows(core, &job))
 		return false;
 	if (axis[0].origin || axis[0].source || axis[1].origin || axis[1].source)
 		return vd_tile_refuse(core, axis);
 	if (!job.rows)
 		return true;
 	across = DIV_ROUND_UP(job.columns, axis->stride);
-	if (!resolve_tiles(core, &job, &line.tiles, &layer->src, DIV_ROUND_UP(job.rows, axis->stride) * across, VD_READ) ||
+	if (!resolve_tiles(core, &job, &line.tiles, &layer->src,
+			   DIV_ROUND_UP(job.rows, axis->stride) * across, VD_READ) ||
 	    !vd_layer_resolve_result(core, &job))
 		return false;
 
@@ -90,7 +92,8 @@ bool vd_vector_winograd_out(struct vd_core *core)
 		for (u32 i = 0; !job.direct && i < line.rows; i++) {
 			struct vd_view results = vd_view_at(&line.tail.out, i, 0, 0);
 
-			vd_layer_finish(core, &job, &results, row + i, 0, 0, job.columns, job.outputs);
+			vd_layer_finish(core, &job, &results, row + i, 0, 0, job.columns,
+					job.outputs);
 		}
 		line.tiles = vd_view_at(&line.tiles, 0, across, 0);
 	}

@@ -19,15 +19,16 @@
 #define INTEGER_GROUP 2
 
 #define multiply_add(a, b, c) _mm256_fmadd_ps(a, b, c)
+#define ROUND_TO_EVEN(value) _mm256_round_ps(value, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
 #define square_root(value) _mm256_sqrt_ps(value)
 #define stream_floats(address, value) _mm256_stream_ps(address, value)
 #define end_streaming() _mm_sfence()
 #define WIDEN_BYTES(address) _mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)(address)))
-#define NARROW_TO_BYTES(address, words)                                                            \
-	({                                                                                         \
-		__m128i halves = _mm_packus_epi32(_mm256_castsi256_si128((__m256i)(words)),        \
-						  _mm256_extracti128_si256((__m256i)(words), 1));  \
-		_mm_storel_epi64((__m128i *)(address), _mm_packus_epi16(halves, halves));          \
+#define NARROW_TO_BYTES(address, words)                                                           \
+	({                                                                                        \
+		__m128i halves = _mm_packus_epi32(_mm256_castsi256_si128((__m256i)(words)),       \
+						  _mm256_extracti128_si256((__m256i)(words), 1)); \
+		_mm_storel_epi64((__m128i *)(address), _mm_packus_epi16(halves, halves));         \
 	})
 #define widen_halves(halves) ((vword)_mm256_cvtepu16_epi32((__m128i)(halves)))
 #define half_to_float(half) _mm256_cvtph_ps((__m128i)(half))
@@ -43,13 +44,5 @@ static __always_inline vword add_integer_products(vword a, vword b, vword sum)
 	    : "x"(a), "x"(b));
 	return sum;
 }
-
-/* With a register to spare, a compiler moves the sums about, and still spills one. */
-static __always_inline vfloat add_float_product(vfloat a, vfloat b, vfloat sum)
-{
-	asm("vfmadd231ps %2, %1, %0" : "+x"(sum) : "x"(a), "x"(b));
-	return sum;
-}
-#define add_float_product add_float_product
 
 #include "routines.h"

@@ -11,6 +11,8 @@
 #define PANEL_VECTORS 4
 
 #define multiply_add(a, b, c) _mm512_fmadd_ps(a, b, c)
+#define ROUND_TO_EVEN(value) \
+	_mm512_roundscale_ps(value, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
 #define square_root(value) _mm512_sqrt_ps(value)
 #define stream_floats(address, value) _mm512_stream_ps(address, value)
 #define end_streaming() _mm_sfence()

@@ -9,7 +9,12 @@
 #define INTEGER_GROUP 4
 
 #define add_pair_products(a, b, sum) _mm512_dpbf16_ps(sum, (__m512bh)(a), (__m512bh)(b))
-#define add_integer_products(a, b, sum) \
-	((vword)_mm512_dpbusd_epi32((__m512i)(sum), (__m512i)(b), (__m512i)(a)))
+
+/* Around the intrinsic, a compiler copies each sum to another register and back. */
+static __always_inline vword add_integer_products(vword a, vword b, vword sum)
+{
+	asm("vpdpbusd %1, %2, %0" : "+v"(sum) : "v"(a), "v"(b));
+	return sum;
+}
 
 #include "routines.h"

@@ -17,7 +17,8 @@ static __always_inline s64 weight_offset(size_t column, s64 panel_pitch, u32 typ
 
 typedef vfloat sums_t[VD_STRIP_ROWS][VD_TAIL_VECTORS];
 
-static __always_inline void add_dense_products(sums_t sums, const u8 *a, s64 a_pitch, const u8 *b, s64 panel_pitch, u32 rows, u32 vectors, u32 type)
+static __always_inline void add_dense_products(sums_t sums, const u8 *a, s64 a_pitch, const u8 *b,
+					       s64 panel_pitch, u32 rows, u32 vectors, u32 type)
 {
 	vfloat weights[PANEL_VECTORS];
 
@@ -31,11 +32,14 @@ static __always_inline void add_dense_products(sums_t sums, const u8 *a, s64 a_p
 
 		UNROLL
 		for (u32 v = 0; v < vectors; v++)
-			sums[r][v] = add_products(weights[v], term, sums[r][v], type == VDAVINCI_TYPE_I8 ? INTEGER_PRODUCTS : FLOAT_PRODUCTS);
+			sums[r][v] = add_products(weights[v], term, sums[r][v],
+						  type == VDAVINCI_TYPE_I8 ? INTEGER_PRODUCTS :
+									     FLOAT_PRODUCTS);
 	}
 }
 
-static __always_inline void finish_tile(const struct vd_dense *job, sums_t values, u32 row, u32 column, u32 pixels, u32 vectors, bool integers)
+static __always_inline void finish_tile(const struct vd_dense *job, sums_t values, u32 row,
+					u32 column, u32 pixels, u32 vectors, bool integers)
 {
 	const struct vd_tail *tail = &job->tail;
 
@@ -47,12 +51,16 @@ static __always_inline void finish_tile(const struct vd_dense *job, sums_t value
 		return;
 	}
 	if (integers)
-		EACH_VECTOR(*value = __builtin_convertvector((vint)*value, vfloat) * load_floats(job->scale + (column + i * LANES) * sizeof(float)));
-	WITH_LAYER_TYPE(tail->out.type, finish_pixels, tail, values, pixels, vectors, VDAVINCI_ROW, 0, row, column);
+		EACH_VECTOR(*value =
+				    __builtin_convertvector((vint)*value, vfloat) *
+				    load_floats(job->scale + (column + i * LANES) * sizeof(float)));
+	WITH_LAYER_TYPE(tail->out.type, finish_pixels, tail, values, pixels, vectors, VDAVINCI_ROW,
+			0, row, column);
 }
 
 /* These arrive while the tile is being summed. */
-static __always_inline void prefetch_tile(const struct vd_view *view, u32 row, u32 column, u32 rows, u32 vectors)
+static __always_inline void prefetch_tile(const struct vd_view *view, u32 row, u32 column, u32 rows,
+					  u32 vectors)
 {
 	const u8 *first = vd_view_at(view, 0, row, column).base;
 
@@ -64,17 +72,20 @@ static __always_inline void prefetch_tile(const struct vd_view *view, u32 row, u
 	}
 }
 
-static __always_inline void dense_tile(const struct vd_dense *job, u32 row, u32 column, u32 pixels, u32 vectors, u32 type)
+static __always_inline void dense_tile(const struct vd_dense *job, u32 row, u32 column, u32 pixels,
+				       u32 vectors, u32 type)
 {
 	const size_t b_pitch = VDAVINCI_PANEL * WEIGHT_SIZE(type), next_step = job->next_step;
-	const s64 a_pitch = job->a_pitch, panel_pitch = job->panel_pitch, next_pitch = job->next_panel_pitch;
+	const s64 a_pitch = job->a_pitch, panel_pitch = job->panel_pitch,
+		  next_pitch = job->next_panel_pitch;
 	const u8 *a = job->a + row * a_pitch, *pairs_end = a + job->depth / 2 * sizeof(u32[2]);
 	const u8 *b = job->b + weight_offset(column, panel_pitch, type);
 	const u8 *next = job->next_b + column / VDAVINCI_PANEL * next_pitch;
 	sums_t values;
 
 	if (job->init)
-		EACH_VECTOR(*value = load_floats(job->init + (row + p) * job->init_pitch + (column + i * LANES) * sizeof(float)));
+		EACH_VECTOR(*value = load_floats(job->init + (row + p) * job->init_pitch +
+						 (column + i * LANES) * sizeof(float)));
 	else
 		EACH_VECTOR(*value = (vfloat){});
 	prefetch_tile(&job->tail.out, row, column, pixels, vectors);
@@ -86,7 +97,8 @@ static __always_inline void dense_tile(const struct vd_dense *job, u32 row, u32 
 		for (s64 panel = 0; panel * VDAVINCI_PANEL < (s64)vectors * LANES; panel++)
 			__builtin_prefetch(next + panel * next_pitch, 0, 2);
 		add_dense_products(values, a, a_pitch, b, panel_pitch, pixels, vectors, type);
-		add_dense_products(values, a + sizeof(u32), a_pitch, b + b_pitch, panel_pitch, pixels, vectors, type);
+		add_dense_products(values, a + sizeof(u32), a_pitch, b + b_pitch, panel_pitch,
+				   pixels, vectors, type);
 	}
 	if (job->depth % 2)
 		add_dense_products(values, a, a_pitch, b, panel_pitch, pixels, vectors, type);
@@ -94,11 +106,13 @@ static __always_inline void dense_tile(const struct vd_dense *job, u32 row, u32 
 }
 
 /* Before each tile, it prefetches @share bytes of each row of the next strip's A. */
-static __always_inline void dense_strip(const struct vd_dense *job, u32 row, u32 share, u32 rows, u32 type)
+static __always_inline void dense_strip(const struct vd_dense *job, u32 row, u32 share, u32 rows,
+					u32 type)
 {
 	u32 vectors = DIV_ROUND_UP(job->columns, LANES), column = 0, fetched = 0;
 
-	for (u32 wanted = share; vectors >= PANEL_VECTORS; vectors -= PANEL_VECTORS, column += PANEL_WIDTH, wanted += share) {
+	for (u32 wanted = share; vectors >= PANEL_VECTORS;
+	     vectors -= PANEL_VECTORS, column += PANEL_WIDTH, wanted += share) {
 		for (; fetched < wanted; fetched += VD_CACHE_LINE)
 			prefetch_rows(job->a + (row + rows) * job->a_pitch + fetched, job->a_pitch);
 		dense_tile(job, row, column, rows, PANEL_VECTORS, type);
@@ -113,13 +127,17 @@ static __always_inline void dense_strip(const struct vd_dense *job, u32 row, u32
 
 static __always_inline void dense_strips(struct vd_dense *job, u32 type)
 {
-	const u32 share = job->fetches_a ? job->depth * sizeof(u32) / DIV_ROUND_UP(job->columns, PANEL_WIDTH) : 0;
+	const u32 share = job->fetches_a ? job->depth * sizeof(u32) /
+						   DIV_ROUND_UP(job->columns, PANEL_WIDTH) :
+					   0;
 
 	for (u32 row = 0, rows; row < job->rows; row += rows, job->next_b += job->next_share) {
 		u32 left = job->rows - row;
 
 		/* Two strips of five keep the multipliers busy, where six and one would not. */
-		rows = left > 3 * VD_STRIP_ROWS ? VD_STRIP_ROWS : DIV_ROUND_UP(left, DIV_ROUND_UP(left, VD_STRIP_ROWS));
+		rows = left > 3 * VD_STRIP_ROWS ?
+			       VD_STRIP_ROWS :
+			       DIV_ROUND_UP(left, DIV_ROUND_UP(left, VD_STRIP_ROWS));
 		/* clang-format off */
 		switch (rows) {
 		case 1: dense_strip(job, row, 0, 1, type); break;
@@ -157,6 +175,5 @@ static void dense(struct vd_dense *job)
 	else
 		dense_integers(job);
 }
-
 
 #endif

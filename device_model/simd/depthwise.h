@@ -57,25 +57,32 @@ static __always_inline void slide_channels(const struct vd_line *line, const str
 		const u8 *from = patch->image + row * down + channel * sizeof(float);
 		s64 weight = row * weight_stride[VDAVINCI_PLANE] + (s64)(channel * sizeof(float));
 
-		for (u32 tap = patch->columns; tap--; from += across, weight += weight_stride[VDAVINCI_ROW]) {
+		for (u32 tap = patch->columns; tap--;
+		     from += across, weight += weight_stride[VDAVINCI_ROW]) {
 			UNROLL
 			for (size_t i = 0; i < vectors; i++) {
-				vfloat w = sums ? load_floats(patch->weights + weight + i * sizeof(vfloat)) : (vfloat){};
+				vfloat w = sums ? load_floats(patch->weights + weight +
+							      i * sizeof(vfloat)) :
+						  (vfloat){};
 
 				UNROLL
 				for (s64 p = 0; p < pixels; p++) {
-					vfloat x = load_floats(from + p * between + i * sizeof(vfloat));
+					vfloat x = load_floats(from + p * between +
+							       i * sizeof(vfloat));
 
-					v[p][i] = sums ? (vfloat)multiply_add(x, w, v[p][i]) : maximum(v[p][i], x);
+					v[p][i] = sums ? (vfloat)multiply_add(x, w, v[p][i]) :
+							 maximum(v[p][i], x);
 				}
 			}
 		}
 	}
-	WITH_LAYER_TYPE(tail->out.type, finish_pixels, tail, v, pixels, vectors, VDAVINCI_ROW, 0, patch->pixel, channel);
+	WITH_LAYER_TYPE(tail->out.type, finish_pixels, tail, v, pixels, vectors, VDAVINCI_ROW, 0,
+			patch->pixel, channel);
 }
 
 static __always_inline void slide_patch(const struct vd_line *line, const struct vd_tail *tail,
-					const struct patch *patch, u32 pixels, u32 vectors, bool sums)
+					const struct patch *patch, u32 pixels, u32 vectors,
+					bool sums)
 {
 	size_t channels = max_t(u32, line->image.channels, LANES), channel = 0;
 
@@ -90,7 +97,8 @@ static __always_inline void slide_line(const struct vd_line *line, bool sums)
 {
 	const struct vdavinci_window *axis = &line->image.axis[1];
 	const struct taps down = taps_inside(&line->image.axis[0], line->row);
-	const s64 reach = (s64)(SHARING_PIXELS - 1) * axis->stride + (s64)(axis->size - 1) * axis->dilation;
+	const s64 reach =
+		(s64)(SHARING_PIXELS - 1) * axis->stride + (s64)(axis->size - 1) * axis->dilation;
 	const struct vd_tail tail = line->tail;
 	struct patch patch = {};
 

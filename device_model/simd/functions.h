@@ -22,11 +22,15 @@ static __always_inline vfloat absolute(vfloat v)
 
 static __always_inline vfloat round_to_even(vfloat v)
 {
+#ifdef ROUND_TO_EVEN
+	return ROUND_TO_EVEN(v);
+#else
 	/* From 2^23 on, a float has no bits for a fraction. */
 	vfloat size = absolute(v);
 	vfloat rounded = pick(size < 0x1p23F, (size + 0x1p23F) - 0x1p23F, size);
 
 	return (vfloat)((vint)rounded | ((vint)v & ~MAGNITUDE));
+#endif
 }
 
 static __always_inline vfloat power_of_two(vint exponent)

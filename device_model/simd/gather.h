@@ -21,7 +21,8 @@ static __always_inline void gather_run(u8 *to, const u8 *from, size_t count, u32
 	} else {
 		type = bytes ? VDAVINCI_TYPE_F32 : type;
 		for (size_t done = 0; done + lanes < count; done += lanes)
-			store_floats(to + done * gathered, read_vector(from + done * size, type, 0));
+			store_floats(to + done * gathered,
+				     read_vector(from + done * size, type, 0));
 		store_floats(to + (count - lanes) * gathered,
 			     read_vector(from + (count - lanes) * size, type, 0));
 	}
@@ -35,8 +36,8 @@ static __always_inline void gather_terms(u8 *to, const struct vd_image *image, u
 		     gathered = type == VDAVINCI_TYPE_U8 ? 1 : sizeof(float);
 	const struct vd_view view = image->view;
 	const vfloat fill = (vfloat)((vword){} + image->fill * 0x01010101U);
-	const bool adjacent =
-		across.dilation == 1 && view.stride[VDAVINCI_ROW] == (s64)(channels * size);
+	const bool adjacent = across.dilation == 1 &&
+			      view.stride[VDAVINCI_ROW] == (s64)(channels * size);
 	const s64 left = across.origin + (s64)column * across.stride;
 	s64 y = down.origin + (s64)row * down.stride + (s64)terms.tap_row * down.dilation;
 
@@ -46,7 +47,7 @@ static __always_inline void gather_terms(u8 *to, const struct vd_image *image, u
 		size_t taps = inside && adjacent ? min_t(u64, across.size - terms.tap_column,
 							 across.source - x) :
 						   1;
-		size_t count = min_t(size_t, taps * channels - terms.channel, terms.count);
+		size_t count = min_t(size_t, taps *channels - terms.channel, terms.count);
 
 		if (inside)
 			gather_run(to, vd_view_at(&view, y, x, terms.channel).base, count, type);
@@ -64,39 +65,54 @@ static __always_inline void gather_terms(u8 *to, const struct vd_image *image, u
 }
 
 /* Each row of taps is one run, from which whole vectors can be read. */
-static __always_inline void gather_inner_window(u8 *to, const u8 *from, s64 down, size_t run, size_t skipped, size_t count, u32 type)
+static __always_inline void gather_inner_window(u8 *to, const u8 *from, s64 down, size_t run,
+						size_t skipped, size_t count, u32 type)
 {
 	const bool bytes = type == VDAVINCI_TYPE_U8;
-	const size_t lanes = bytes ? sizeof(vfloat) : LANES, size = vdavinci_type_size(type), gathered = sizeof(vfloat) / lanes;
+	const size_t lanes = bytes ? sizeof(vfloat) : LANES, size = vdavinci_type_size(type),
+		     gathered = sizeof(vfloat) / lanes;
 
 	for (; count; from += down, skipped = 0) {
 		size_t length = min(run - skipped, count);
 
 		for (size_t done = 0; done < length; done += lanes)
-			store_floats(to + done * gathered, read_vector(from + (skipped + done) * size, bytes ? VDAVINCI_TYPE_F32 : type, 0));
+			store_floats(to + done * gathered,
+				     read_vector(from + (skipped + done) * size,
+						 bytes ? VDAVINCI_TYPE_F32 : type, 0));
 		to += length * gathered;
 		count -= length;
 	}
 }
 
-static __always_inline void gather_pixels(const struct vd_view *staged, const struct vd_image *image, u32 row, u32 column, u32 pixels,
-					  const struct vd_terms *terms, u32 type)
+static __always_inline void gather_pixels(const struct vd_view *staged,
+					  const struct vd_image *image, u32 row, u32 column,
+					  u32 pixels, const struct vd_terms *terms, u32 type)
 {
 	const struct vdavinci_window down = image->axis[0], across = image->axis[1];
 	const struct vd_view view = image->view;
-	const s64 size = vdavinci_type_size(type), pixel = image->channels * size, pitch = staged->stride[VDAVINCI_ROW];
+	const s64 size = vdavinci_type_size(type), pixel = image->channels * size,
+		  pitch = staged->stride[VDAVINCI_ROW];
 	const s64 top = down.origin + (s64)row * down.stride;
-	const size_t run = (size_t)across.size * image->channels, skipped = terms->tap_column * image->channels + terms->channel, count = terms->count;
+	const size_t run = (size_t)across.size * image->channels,
+		     skipped = terms->tap_column * image->channels + terms->channel,
+		     count = terms->count;
 	/* Beyond a run that does not end with a vector, that reads into the next pixels. */
-	const s64 spare = (run | skipped | count) * size % sizeof(vfloat) ? DIV_ROUND_UP((u32)sizeof(vfloat), (u32)pixel) : 0;
-	const bool inner_row = top >= 0 && top + (s64)(down.size - 1) * down.dilation < down.source &&
-			       (across.size + spare == 1 || (across.dilation == 1 && view.stride[VDAVINCI_ROW] == pixel));
+	const s64 spare = (run | skipped | count) * size % sizeof(vfloat) ?
+				  DIV_ROUND_UP((u32)sizeof(vfloat), (u32)pixel) :
+				  0;
+	const bool inner_row = top >= 0 &&
+			       top + (s64)(down.size - 1) * down.dilation < down.source &&
+			       (across.size + spare == 1 ||
+				(across.dilation == 1 && view.stride[VDAVINCI_ROW] == pixel));
 	const u32 first_row = top + (s64)terms->tap_row * down.dilation;
 	u8 *to = staged->base;
 
-	for (s64 x = across.origin + (s64)column * across.stride; pixels--; column++, x += across.stride, to += pitch) {
+	for (s64 x = across.origin + (s64)column * across.stride; pixels--;
+	     column++, x += across.stride, to += pitch) {
 		if (inner_row && x >= 0 && x + across.size + spare <= across.source)
-			gather_inner_window(to, vd_view_at(&view, first_row, x, 0).base, view.stride[VDAVINCI_PLANE] * down.dilation, run, skipped, count, type);
+			gather_inner_window(to, vd_view_at(&view, first_row, x, 0).base,
+					    view.stride[VDAVINCI_PLANE] * down.dilation, run,
+					    skipped, count, type);
 		else
 			gather_terms(to, image, row, column, *terms, type);
 		if (type == VDAVINCI_TYPE_U8)
@@ -104,12 +120,14 @@ static __always_inline void gather_pixels(const struct vd_view *staged, const st
 	}
 }
 
-static void gather_windows(const struct vd_view *to, const struct vd_image *image, u32 row, u32 column, u32 pixels, const struct vd_terms *terms)
+static void gather_windows(const struct vd_view *to, const struct vd_image *image, u32 row,
+			   u32 column, u32 pixels, const struct vd_terms *terms)
 {
 	if (image->view.type == VDAVINCI_TYPE_U8)
 		gather_pixels(to, image, row, column, pixels, terms, VDAVINCI_TYPE_U8);
 	else
-		WITH_LAYER_TYPE(image->view.type, gather_pixels, to, image, row, column, pixels, terms);
+		WITH_LAYER_TYPE(image->view.type, gather_pixels, to, image, row, column, pixels,
+				terms);
 }
 
 typedef s16 vpairs __attribute__((vector_size(sizeof(vfloat))));
@@ -119,11 +137,14 @@ static __always_inline void split_vector(u8 *even, size_t distance, vfloat bytes
 {
 	vunsigned_pairs pairs = (vunsigned_pairs)bytes;
 
-	store_floats(even, is_signed ? (vfloat)((vpairs)(pairs << 8) >> 8) : (vfloat)(pairs & 0xff));
-	store_floats(even + distance, is_signed ? (vfloat)((vpairs)pairs >> 8) : (vfloat)(pairs >> 8));
+	store_floats(even,
+		     is_signed ? (vfloat)((vpairs)(pairs << 8) >> 8) : (vfloat)(pairs & 0xff));
+	store_floats(even + distance,
+		     is_signed ? (vfloat)((vpairs)pairs >> 8) : (vfloat)(pairs >> 8));
 }
 
-static __always_inline void split_rows(const struct vd_view *to, const struct vd_view *from, u32 rows, u32 words, bool is_signed)
+static __always_inline void split_rows(const struct vd_view *to, const struct vd_view *from,
+				       u32 rows, u32 words, bool is_signed)
 {
 	const size_t bytes = words * sizeof(u32), last = bytes - sizeof(vfloat);
 

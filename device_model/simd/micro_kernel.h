@@ -40,9 +40,17 @@ static __always_inline vfloat flushed(vfloat value)
 #define add_pair_products(a, b, sum) flushed(multiply_add(flushed(a), flushed(b), flushed(sum)))
 #endif
 
-#ifndef add_float_product
-#define add_float_product multiply_add
+static __always_inline vfloat add_float_product(vfloat a, vfloat b, vfloat sum)
+{
+#if LANES >= 8 && defined(__FMA__)
+	/* Left to choose among the instruction's forms, a compiler moves the sums about and spills
+	 * some. */
+	asm("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+	return sum;
+#else
+	return multiply_add(a, b, sum);
 #endif
+}
 
 /* Integers travel in the same registers, as bits. */
 static __always_inline vfloat add_products(vfloat a, vfloat b, vfloat sum, enum products products)

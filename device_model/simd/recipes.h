@@ -35,11 +35,12 @@
 	X(norm, NONE, SUB, MUL, MUL_ADD) \
 	X(batch_norm, NONE, SUB, MUL_ADD) \
 	X(hard_swish, NONE, SAVE, ADD, MAX, MIN, DIV, MUL) \
-	X(gated_ramp, NONE, SAVE, MUL, ADD, MAX, MIN, MUL) \
 	X(standardise, NONE, SUB, MUL) \
 	X(rectified_norm, NONE, MUL_ADD, MAX) \
 	X(quantise, NONE, ROUND) \
 	X(quantise_about, NONE, ROUND, ADD) \
+	X(requantise, NONE, ROUND, MAX, MIN, MUL) \
+	X(requantised_sum, NONE, ROUND, MAX, MIN, MUL, ADD, DIV, ROUND) \
 	X(quantised_sum, NONE, ROUND, MAX, MIN, MUL, ADD_PRODUCT, DIV, ROUND) \
 	X(quantised_sum_about, NONE, ROUND, MAX, MIN, MUL, ADD_PRODUCT, SUB, DIV, ROUND) \
 	X(first_match, MIN, EQUAL, SAVE, LOAD, EQUAL, GREATER, SELECT) \

@@ -6,7 +6,7 @@
  *   LEVEL, LEVEL_NAME, LEVEL_FEATURES   its struct vd_simd
  *   PANEL_VECTORS                       the micro-kernel's width
  *   multiply_add()                      a * b + c, rounded once if the CPU can
- *   add_float_product()                 the same, for the micro-kernel; optional
+ *   ROUND_TO_EVEN()                     optional
  *   square_root()
  *   half_to_float(), float_to_half()
  *   stream_floats(), end_streaming()    aligned stores past the caches, and their fence

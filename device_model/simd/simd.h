@@ -187,10 +187,12 @@ struct vd_simd {
 	void (*multiply_by_shifts)(const struct vd_strip *strip, bool with_rest);
 	bool (*encode_shifts)(float *weights, u32 count, u32 flags);
 	/* As binary32, or as bytes with zeros after them. It may write a vector beyond. */
-	void (*gather_windows)(const struct vd_view *to, const struct vd_image *image, u32 row, u32 column,
-			       u32 pixels, const struct vd_terms *terms);
-	/* For an integer_group of 2: widens the even bytes of a row of I8 or U8, and then the odd ones. */
-	void (*split_bytes)(const struct vd_view *to, const struct vd_view *from, u32 rows, u32 words);
+	void (*gather_windows)(const struct vd_view *to, const struct vd_image *image, u32 row,
+			       u32 column, u32 pixels, const struct vd_terms *terms);
+	/* For an integer_group of 2: widens the even bytes of a row of I8 or U8, and then the odd
+	 * ones. */
+	void (*split_bytes)(const struct vd_view *to, const struct vd_view *from, u32 rows,
+			    u32 words);
 	void (*dense)(struct vd_dense *job);
 	void (*depthwise)(const struct vd_line *line);
 	void (*winograd_in)(const struct vd_line *line);

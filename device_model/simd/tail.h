@@ -14,21 +14,23 @@ static __always_inline vfloat clamped(const struct vd_tail *tail, vfloat value)
 	return SMALLER(splat_from(&tail->high), value);
 }
 
-#define EACH_VECTOR(statement)                                          \
-	do {                                                            \
-		UNROLL                                                  \
-		for (s64 p = 0; p < pixels; p++) {                      \
-			UNROLL                                          \
-			for (s64 i = 0; i < vectors; i++) {             \
-				vfloat *value = &values[p][i];          \
-				statement;                              \
-			}                                               \
-		}                                                       \
+#define EACH_VECTOR(statement)                                 \
+	do {                                                   \
+		UNROLL                                         \
+		for (s64 p = 0; p < pixels; p++) {             \
+			UNROLL                                 \
+			for (s64 i = 0; i < vectors; i++) {    \
+				vfloat *value = &values[p][i]; \
+				statement;                     \
+			}                                      \
+		}                                              \
 	} while (0)
 
 /* For @pixels by @vectors values. Each pixel is the next along @axis from the given place. */
-static __always_inline void finish_pixels(const struct vd_tail *tail, vfloat values[][VD_TAIL_VECTORS], u32 pixels, u32 vectors,
-					  enum vdavinci_axis axis, u32 row, u32 column, u32 channel, u32 type)
+static __always_inline void finish_pixels(const struct vd_tail *tail,
+					  vfloat values[][VD_TAIL_VECTORS], u32 pixels, u32 vectors,
+					  enum vdavinci_axis axis, u32 row, u32 column, u32 channel,
+					  u32 type)
 {
 	const s64 size = (s64)LANES * vdavinci_type_size(type), pitch = tail->out.stride[axis];
 	u8 *const out = vd_view_at(&tail->out, row, column, channel).base;
@@ -37,10 +39,13 @@ static __always_inline void finish_pixels(const struct vd_tail *tail, vfloat val
 	if (tail->residual.base) {
 		const u8 *residual = vd_view_at(&tail->residual, row, column, channel).base;
 
-		EACH_VECTOR(*value += read_vector(residual + p * tail->residual.stride[axis] + i * size, type, 0));
+		EACH_VECTOR(*value +=
+			    read_vector(residual + p * tail->residual.stride[axis] + i * size, type,
+					0));
 	}
 	if (tail->gated)
-		EACH_VECTOR(*value *= clamped(tail, *value * splat_from(&tail->slope) + splat_from(&tail->offset)));
+		EACH_VECTOR(*value *= clamped(tail, *value * splat_from(&tail->slope) +
+							    splat_from(&tail->offset)));
 	else if (tail->clamps)
 		EACH_VECTOR(*value = clamped(tail, *value));
 	EACH_VECTOR(if (i % 2 == 0) unordered |= either_is_nan(*value, value[i + 1 < vectors]));

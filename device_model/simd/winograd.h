@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* The transforms of F(2, 3) and F(4, 3), as in Lavin and Gray's "Fast Algorithms for Convolutional Neural Networks". */
+/* The transforms of F(2, 3) and F(4, 3), as in Lavin and Gray's "Fast Algorithms for Convolutional
+ * Neural Networks". */
 #ifndef VD_WINOGRAD_H
 #define VD_WINOGRAD_H
 
@@ -56,7 +57,8 @@ static __always_inline void transform_tile(const u8 *pixels[][MAX_POINTS], size_
 {
 	vfloat tile[MAX_POINTS][MAX_POINTS], d[MAX_POINTS];
 
-	_Pragma("GCC unroll 1") for (u32 x = 0; x < size; x++) {
+	_Pragma("GCC unroll 1") for (u32 x = 0; x < size; x++)
+	{
 		UNROLL
 		for (u32 y = 0; y < size; y++)
 			d[y] = read_vector(pixels[y][x] + offset, type, 0);
@@ -65,7 +67,8 @@ static __always_inline void transform_tile(const u8 *pixels[][MAX_POINTS], size_
 		for (u32 y = 0; y < size; y++)
 			tile[y][x] = d[y];
 	}
-	_Pragma("GCC unroll 1") for (u32 y = 0; y < size; y++) {
+	_Pragma("GCC unroll 1") for (u32 y = 0; y < size; y++)
+	{
 		UNROLL
 		for (u32 x = 0; x < size; x++)
 			d[x] = tile[y][x];
@@ -96,7 +99,8 @@ static __always_inline void transform_line(const struct vd_line *line, u32 size,
 			}
 		}
 		for (size_t channel = 0; channel < line->image.channels; channel += LANES)
-			transform_tile(pixels, channel * vdavinci_type_size(type), to + channel * sizeof(float),
+			transform_tile(pixels, channel * vdavinci_type_size(type),
+				       to + channel * sizeof(float),
 				       line->tiles.stride[VDAVINCI_PLANE], size, type);
 	}
 }
@@ -115,10 +119,12 @@ static __always_inline void restore_tile(const struct vd_line *line, const struc
 	const u8 *from = vd_view_at(&line->tiles, 0, number, channel).base;
 	const s64 point_pitch = line->tiles.stride[VDAVINCI_PLANE];
 	const u32 first = number * (size - 2), columns = min(size - 2, line->columns - first);
-	const vfloat bias = line->bias ? load_floats(line->bias + channel * sizeof(float)) : (vfloat){};
+	const vfloat bias = line->bias ? load_floats(line->bias + channel * sizeof(float)) :
+					 (vfloat){};
 	vfloat tile[MAX_POINTS][MAX_POINTS], m[MAX_POINTS], pixels[MAX_POINTS - 2][VD_TAIL_VECTORS];
 
-	_Pragma("GCC unroll 1") for (u32 y = 0; y < size; y++) {
+	_Pragma("GCC unroll 1") for (u32 y = 0; y < size; y++)
+	{
 		UNROLL
 		for (u32 x = 0; x < size; x++, from += point_pitch)
 			m[x] = load_floats(from);
@@ -136,11 +142,13 @@ static __always_inline void restore_tile(const struct vd_line *line, const struc
 		for (u32 y = 0; y < size - 2; y++)
 			*pixels[y] = m[y] + bias;
 		if (line->rows == size - 2)
-			finish_pixels(tail, pixels, size - 2, 1, VDAVINCI_PLANE, 0, first + x, channel, type);
+			finish_pixels(tail, pixels, size - 2, 1, VDAVINCI_PLANE, 0, first + x,
+				      channel, type);
 		UNROLL
 		for (u32 y = 0; y < size - 3; y++) {
 			if (line->rows < size - 2 && y < line->rows)
-				finish_pixels(tail, pixels + y, 1, 1, VDAVINCI_PLANE, y, first + x, channel, type);
+				finish_pixels(tail, pixels + y, 1, 1, VDAVINCI_PLANE, y, first + x,
+					      channel, type);
 		}
 	}
 }

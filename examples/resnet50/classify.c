@@ -22,7 +22,8 @@ static char labels[CLASSES][256];
 /* The square in its middle, as the model was trained on. */
 static void read_picture(const char *path)
 {
-	static const float mean[] = { 0.485F, 0.456F, 0.406F }, deviation[] = { 0.229F, 0.224F, 0.225F };
+	static const float mean[] = { 0.485F, 0.456F, 0.406F },
+			   deviation[] = { 0.229F, 0.224F, 0.225F };
 	static unsigned char resized[SIDE][SIDE][3];
 	int width, height, side;
 	unsigned char *picture = stbi_load(path, &width, &height, nullptr, 3);
@@ -30,11 +31,15 @@ static void read_picture(const char *path)
 	if (!picture)
 		cannot_read(path);
 	side = (int)ceil(CROP * (width < height ? width : height));
-	stbir_resize_uint8(picture + 3 * ((size_t)(height - side) / 2 * width + (width - side) / 2), side, side, 3 * width, &resized[0][0][0], SIDE, SIDE, 0, 3);
+	stbir_resize_uint8(picture + 3 * ((size_t)(height - side) / 2 * width + (width - side) / 2),
+			   side, side, 3 * width, &resized[0][0][0], SIDE, SIDE, 0, 3);
 	stbi_image_free(picture);
 	for (int channel = 0; channel < 3; channel++) {
 		for (int i = 0; i < SIDE * SIDE; i++)
-			pixels[channel][i / SIDE][i % SIDE] = ((float)resized[i / SIDE][i % SIDE][channel] / 255 - mean[channel]) / deviation[channel];
+			pixels[channel][i / SIDE][i % SIDE] =
+				((float)resized[i / SIDE][i % SIDE][channel] / 255 -
+				 mean[channel]) /
+				deviation[channel];
 	}
 }
 
@@ -90,8 +95,10 @@ int main(int argc, char **argv)
 	CHECK(aclmdlLoadFromFile(argv[1], &model));
 	image = upload(&pixels[0][0][0], sizeof(pixels) / sizeof(float));
 	CHECK(aclrtMalloc(&result, sizeof(logits), ACL_MEM_MALLOC_HUGE_FIRST));
-	CHECK(aclmdlExecute(model, make_dataset(image, sizeof(pixels)), make_dataset(result, sizeof(logits))));
-	CHECK(aclrtMemcpy(logits, sizeof(logits), result, sizeof(logits), ACL_MEMCPY_DEVICE_TO_HOST));
+	CHECK(aclmdlExecute(model, make_dataset(image, sizeof(pixels)),
+			    make_dataset(result, sizeof(logits))));
+	CHECK(aclrtMemcpy(logits, sizeof(logits), result, sizeof(logits),
+			  ACL_MEMCPY_DEVICE_TO_HOST));
 	CHECK(aclmdlUnload(model));
 	CHECK(aclrtResetDevice(0));
 	CHECK(aclFinalize());

@@ -32,7 +32,9 @@ def read_picture(path: str) -> NDArray[np.float32]:
 def make_dataset(size: int) -> tuple[int, int]:
     memory, code = acl.rt.malloc(size, MALLOC_HUGE_FIRST)
     check(code)
-    dataset, code = acl.mdl.add_dataset_buffer(acl.mdl.create_dataset(), acl.create_data_buffer(memory, size))
+    dataset, code = acl.mdl.add_dataset_buffer(
+        acl.mdl.create_dataset(), acl.create_data_buffer(memory, size)
+    )
     check(code)
     return dataset, memory
 
@@ -47,9 +49,17 @@ def main(model_path: str, labels_path: str, picture_path: str) -> None:
     check(code)
     inputs, image = make_dataset(pixels.nbytes)
     outputs, result = make_dataset(logits.nbytes)
-    check(acl.rt.memcpy(image, pixels.nbytes, acl.util.numpy_to_ptr(pixels), pixels.nbytes, HOST_TO_DEVICE))
+    check(
+        acl.rt.memcpy(
+            image, pixels.nbytes, acl.util.numpy_to_ptr(pixels), pixels.nbytes, HOST_TO_DEVICE
+        )
+    )
     check(acl.mdl.execute(model, inputs, outputs))
-    check(acl.rt.memcpy(acl.util.numpy_to_ptr(logits), logits.nbytes, result, logits.nbytes, DEVICE_TO_HOST))
+    check(
+        acl.rt.memcpy(
+            acl.util.numpy_to_ptr(logits), logits.nbytes, result, logits.nbytes, DEVICE_TO_HOST
+        )
+    )
     check(acl.mdl.unload(model))
     check(acl.rt.reset_device(0))
     check(acl.finalize())

@@ -26,7 +26,9 @@ def export() -> onnx.ModelProto:
     def convolve(x: str, name: str, norm: str, stride: int = 1) -> str:
         size = weights[f"{name}.weight"].shape[-1]
         x = add("Conv", name, x, f"{name}.weight", strides=[stride] * 2, pads=[size // 2] * 4)
-        statistics = (f"{norm}.{part}" for part in ("weight", "bias", "running_mean", "running_var"))
+        statistics = (
+            f"{norm}.{part}" for part in ("weight", "bias", "running_mean", "running_var")
+        )
         return add("BatchNormalization", norm, x, *statistics)
 
     x = add("Relu", "act1", convolve("input", "conv1", "bn1", 2))
@@ -58,7 +60,9 @@ def main() -> None:
     folder = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
     onnx.save(export(), folder / "resnet50.onnx")
     # This one's description names ImageNet's classes.
-    names = json.loads(Path(hf_hub_download("microsoft/resnet-50", "config.json")).read_text())["id2label"]
+    names = json.loads(Path(hf_hub_download("microsoft/resnet-50", "config.json")).read_text())[
+        "id2label"
+    ]
     (folder / "labels.txt").write_text("".join(f"{names[str(i)]}\n" for i in range(len(names))))
 
 

@@ -179,7 +179,7 @@ static aclnnStatus move_tensor(const char *call, aclOpExecutor *executor, const 
 			if (field->tensor != tensor)
 				continue;
 			add_to_address((char *)launch->args + field->offset,
-				     (uintptr_t)addr - (uintptr_t)field->data);
+				       (uintptr_t)addr - (uintptr_t)field->data);
 			field->data = addr;
 			used = true;
 		}

@@ -83,7 +83,8 @@ aclError fail_request(const char *what, int err);
 		 (*(result) = (name)->object.handle, ACL_SUCCESS) : \
 		 FAIL_NO_HOST_MEMORY())
 /* The handle of a new object that is zeroed; NULL after a failure. */
-void *create_handle(struct handle_table *table, size_t size, void (*release)(struct object *object));
+void *create_handle(struct handle_table *table, size_t size,
+		    void (*release)(struct object *object));
 /* Ends the argument @handle. Its object goes when the last user lets go. */
 #define RETIRE(table, handle)                                         \
 	({                                                            \

@@ -113,7 +113,9 @@ static bool is_in_model(const struct vdavinci_fault *fault)
 	char start[sizeof(MODEL_LABEL) - 1];
 
 	host_memory_forget();
-	return fault->label && host_memory_copy(start, (void *)fault->label, sizeof(start), DOUBT_FROM) && !memcmp(start, MODEL_LABEL, sizeof(start));
+	return fault->label &&
+	       host_memory_copy(start, (void *)fault->label, sizeof(start), DOUBT_FROM) &&
+	       !memcmp(start, MODEL_LABEL, sizeof(start));
 }
 
 static void describe_place(FILE *out, const struct binary *binary, const char *kernel,

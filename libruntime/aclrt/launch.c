@@ -40,7 +40,8 @@ static aclError apply_config(const aclrtLaunchKernelCfg *config, struct vdavinci
 	return ACL_SUCCESS;
 }
 
-aclError launch_describe(const struct device *device, const struct launch *request, struct vdavinci_launch *task)
+aclError launch_describe(const struct device *device, const struct launch *request,
+			 struct vdavinci_launch *task)
 {
 	HELD struct function *function = handle_find(&functions, request->function);
 	size_t inline_size = request->args_on_device ? 0 : request->args_size;
@@ -78,7 +79,8 @@ aclError launch(struct stream *stream, const struct launch *request)
 	struct vdavinci_launch task;
 
 	TRY(launch_describe(stream->context->device, request, &task));
-	TRY(stream_submit(stream, &task.task, request->args, request->args_on_device ? 0 : request->args_size));
+	TRY(stream_submit(stream, &task.task, request->args,
+			  request->args_on_device ? 0 : request->args_size));
 	return stream_after_launch(stream);
 }
 

@@ -15,7 +15,8 @@ struct launch {
 };
 
 /* The first 64 bytes of the task, without queueing it. */
-aclError launch_describe(const struct device *device, const struct launch *request, struct vdavinci_launch *task);
+aclError launch_describe(const struct device *device, const struct launch *request,
+			 struct vdavinci_launch *task);
 aclError launch(struct stream *stream, const struct launch *request);
 
 #endif

@@ -17,7 +17,8 @@ struct stream {
 	atomic_uint aborts;
 	atomic_bool has_failure_mode;
 	atomic_bool stops_context;
-	_Atomic(aclrtStream) helps; /* it runs a model's branch for that stream, which gets its faults */
+	_Atomic(aclrtStream)
+		helps; /* it runs a model's branch for that stream, which gets its faults */
 	atomic_bool has_helpers;
 
 	/* Each is guarded by the file of its name. */

@@ -63,8 +63,10 @@ UNSUPPORTED(NO_ACLOP, aclSetTensorPlaceMent, aclTensorDesc *, aclMemType)
 UNSUPPORTED_POINTER(NO_ACLOP, aclTensorDesc, aclGetTensorDescByIndex, aclTensorDesc *, size_t)
 UNSUPPORTED_POINTER(NO_ACLOP, void, aclGetTensorDescAddress, const aclTensorDesc *)
 
-UNSUPPORTED(NO_RANGES, aclmdlSetDatasetTensorDesc, aclmdlDataset *dataset, aclTensorDesc *tensorDesc, size_t index)
-UNSUPPORTED_POINTER(NO_RANGES, aclTensorDesc, aclmdlGetDatasetTensorDesc, const aclmdlDataset *dataset, size_t index)
+UNSUPPORTED(NO_RANGES, aclmdlSetDatasetTensorDesc, aclmdlDataset *dataset,
+	    aclTensorDesc *tensorDesc, size_t index)
+UNSUPPORTED_POINTER(NO_RANGES, aclTensorDesc, aclmdlGetDatasetTensorDesc,
+		    const aclmdlDataset *dataset, size_t index)
 UNSUPPORTED(NO_DUMP, aclmdlInitDump, void)
 UNSUPPORTED(NO_DUMP, aclmdlSetDump, const char *dumpCfgPath)
 UNSUPPORTED(NO_DUMP, aclmdlFinalizeDump, void)

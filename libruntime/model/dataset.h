@@ -15,6 +15,7 @@ struct dataset {
 extern struct handle_table datasets;
 
 /* The gear that @values name. */
-aclError find_gear(const struct signature *signature, const struct gear_values *values, uint32_t *gear);
+aclError find_gear(const struct signature *signature, const struct gear_values *values,
+		   uint32_t *gear);
 
 #endif

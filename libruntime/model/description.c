@@ -78,7 +78,8 @@ static aclError get_signature(const aclmdlDesc *modelDesc, struct signature **si
 	USE_HANDLE(struct description, description, &descriptions, modelDesc);
 
 	if (!description->signature)
-		return FAIL(ACL_ERROR_INVALID_PARAM, "Call aclmdlGetDesc() first.", "modelDesc describes no model");
+		return FAIL(ACL_ERROR_INVALID_PARAM, "Call aclmdlGetDesc() first.",
+			    "modelDesc describes no model");
 	*signature = object_get(description->signature);
 	return ACL_SUCCESS;
 }
@@ -89,13 +90,16 @@ static aclError get_signature(const aclmdlDesc *modelDesc, struct signature **si
 
 static size_t count_of(const struct signature *signature, enum side side)
 {
-	return side == OUTPUT ? signature->outputs : signature->inputs + (signature->dynamism != OM_STATIC);
+	return side == OUTPUT ? signature->outputs :
+				signature->inputs + (signature->dynamism != OM_STATIC);
 }
 
 /* Of one gear; or for -1, of all. */
-static struct summary summarise(const struct signature *signature, enum side side, size_t index, int gear)
+static struct summary summarise(const struct signature *signature, enum side side, size_t index,
+				int gear)
 {
-	struct summary summary = { ACL_DYNAMIC_TENSOR_NAME, { .type = ACL_INT64, .format = ACL_FORMAT_ND, .rank = 1 } };
+	struct summary summary = { ACL_DYNAMIC_TENSOR_NAME,
+				   { .type = ACL_INT64, .format = ACL_FORMAT_ND, .rank = 1 } };
 
 	if (side == INPUT && index == signature->inputs) {
 		summary.tensor.dims[0] = (int64_t)signature_gear(signature, 0).count;
@@ -112,17 +116,21 @@ static struct summary summarise(const struct signature *signature, enum side sid
 	return summary;
 }
 
-static aclError look_up(const aclmdlDesc *modelDesc, enum side side, size_t index, bool current, struct summary *summary)
+static aclError look_up(const aclmdlDesc *modelDesc, enum side side, size_t index, bool current,
+			struct summary *summary)
 {
 	USE_SIGNATURE(signature);
 
 	if (index >= count_of(signature, side))
-		return FAIL(ACL_ERROR_INVALID_PARAM, "Count from 0.", "index is %zu, and the model has %zu %s", index, count_of(signature, side), side == OUTPUT ? "outputs" : "inputs");
+		return FAIL(ACL_ERROR_INVALID_PARAM, "Count from 0.",
+			    "index is %zu, and the model has %zu %s", index,
+			    count_of(signature, side), side == OUTPUT ? "outputs" : "inputs");
 	*summary = summarise(signature, side, index, current ? signature->current : -1);
 	return ACL_SUCCESS;
 }
 
-static aclError give_dims(const aclmdlDesc *modelDesc, enum side side, size_t index, bool current, aclmdlIODims *dims)
+static aclError give_dims(const aclmdlDesc *modelDesc, enum side side, size_t index, bool current,
+			  aclmdlIODims *dims)
 {
 	struct summary summary;
 
@@ -140,10 +148,12 @@ static bool is_called(const char *own, const char *name)
 {
 	size_t length = strlen(name), own_length = strlen(own);
 
-	return !strcmp(own, name) || (length > own_length && name[length - own_length - 1] == ':' && !strcmp(name + length - own_length, own));
+	return !strcmp(own, name) || (length > own_length && name[length - own_length - 1] == ':' &&
+				      !strcmp(name + length - own_length, own));
 }
 
-static aclError give_index(const aclmdlDesc *modelDesc, enum side side, const char *name, size_t *index)
+static aclError give_index(const aclmdlDesc *modelDesc, enum side side, const char *name,
+			   size_t *index)
 {
 	USE_SIGNATURE(signature);
 	REQUIRE(name);
@@ -159,39 +169,45 @@ static aclError give_index(const aclmdlDesc *modelDesc, enum side side, const ch
 			}
 		}
 	}
-	return FAIL(ACL_ERROR_INVALID_PARAM, "atc --mode=1 lists the names.", "the model has no %s called \"%.200s\"", side == OUTPUT ? "output" : "input", name);
+	return FAIL(ACL_ERROR_INVALID_PARAM, "atc --mode=1 lists the names.",
+		    "the model has no %s called \"%.200s\"", side == OUTPUT ? "output" : "input",
+		    name);
 }
 
-#define GETTER(type, call, qualifier, side, field, failure)                                  \
-	type call(qualifier aclmdlDesc *modelDesc, size_t index)                              \
-	{                                                                                     \
-		struct summary summary;                                                       \
-                                                                                              \
-		ENTER_OR_RETURN(failure);                                                     \
-		return look_up(modelDesc, side, index, false, &summary) ? (failure) : (type)summary.field; \
+#define GETTER(type, call, qualifier, side, field, failure)                                    \
+	type call(qualifier aclmdlDesc *modelDesc, size_t index)                               \
+	{                                                                                      \
+		struct summary summary;                                                        \
+                                                                                               \
+		ENTER_OR_RETURN(failure);                                                      \
+		return look_up(modelDesc, side, index, false, &summary) ? (failure) :          \
+									  (type)summary.field; \
 	}
 
-#define QUERIES(Side, side)                                                                                     \
-	size_t aclmdlGetNum##Side##s(aclmdlDesc *modelDesc)                                                     \
-	{                                                                                                       \
-		HELD struct signature *signature = nullptr;                                                     \
-                                                                                                                \
-		ENTER_OR_RETURN(0);                                                                             \
-		return get_signature(modelDesc, &signature) ? 0 : count_of(signature, side);                    \
-	}                                                                                                       \
-	aclError aclmdlGet##Side##Dims(const aclmdlDesc *modelDesc, size_t index, aclmdlIODims *dims)           \
-	{                                                                                                       \
-		ENTER();                                                                                        \
-		return give_dims(modelDesc, side, index, false, dims);                                          \
-	}                                                                                                       \
-	aclError aclmdlGet##Side##IndexByName(const aclmdlDesc *modelDesc, const char *name, size_t *index)     \
-	{                                                                                                       \
-		ENTER();                                                                                        \
-		return give_index(modelDesc, side, name, index);                                                \
-	}                                                                                                       \
-	GETTER(size_t, aclmdlGet##Side##SizeByIndex, , side, tensor.size, 0)                                    \
-	GETTER(const char *, aclmdlGet##Side##NameByIndex, const, side, name, "")                               \
-	GETTER(aclFormat, aclmdlGet##Side##Format, const, side, tensor.format, ACL_FORMAT_UNDEFINED)            \
+#define QUERIES(Side, side)                                                                  \
+	size_t aclmdlGetNum##Side##s(aclmdlDesc *modelDesc)                                  \
+	{                                                                                    \
+		HELD struct signature *signature = nullptr;                                  \
+                                                                                             \
+		ENTER_OR_RETURN(0);                                                          \
+		return get_signature(modelDesc, &signature) ? 0 : count_of(signature, side); \
+	}                                                                                    \
+	aclError aclmdlGet##Side##Dims(const aclmdlDesc *modelDesc, size_t index,            \
+				       aclmdlIODims *dims)                                   \
+	{                                                                                    \
+		ENTER();                                                                     \
+		return give_dims(modelDesc, side, index, false, dims);                       \
+	}                                                                                    \
+	aclError aclmdlGet##Side##IndexByName(const aclmdlDesc *modelDesc, const char *name, \
+					      size_t *index)                                 \
+	{                                                                                    \
+		ENTER();                                                                     \
+		return give_index(modelDesc, side, name, index);                             \
+	}                                                                                    \
+	GETTER(size_t, aclmdlGet##Side##SizeByIndex, , side, tensor.size, 0)                 \
+	GETTER(const char *, aclmdlGet##Side##NameByIndex, const, side, name, "")            \
+	GETTER(aclFormat, aclmdlGet##Side##Format, const, side, tensor.format,               \
+	       ACL_FORMAT_UNDEFINED)                                                         \
 	GETTER(aclDataType, aclmdlGet##Side##DataType, const, side, tensor.type, ACL_DT_UNDEFINED)
 
 QUERIES(Input, INPUT)
@@ -241,7 +257,8 @@ aclError aclmdlGetDynamicHW(const aclmdlDesc *modelDesc, size_t index, aclmdlHW 
 	return ACL_SUCCESS;
 }
 
-aclError aclmdlGetInputDynamicGearCount(const aclmdlDesc *modelDesc, size_t index, size_t *gearCount)
+aclError aclmdlGetInputDynamicGearCount(const aclmdlDesc *modelDesc, size_t index,
+					size_t *gearCount)
 {
 	ENTER();
 	USE_SIGNATURE(signature);
@@ -251,14 +268,17 @@ aclError aclmdlGetInputDynamicGearCount(const aclmdlDesc *modelDesc, size_t inde
 	return ACL_SUCCESS;
 }
 
-aclError aclmdlGetInputDynamicDims(const aclmdlDesc *modelDesc, size_t index, aclmdlIODims *dims, size_t gearCount)
+aclError aclmdlGetInputDynamicDims(const aclmdlDesc *modelDesc, size_t index, aclmdlIODims *dims,
+				   size_t gearCount)
 {
 	ENTER();
 	USE_SIGNATURE(signature);
 	REQUIRE(dims);
 
 	if (gearCount < gears_of(signature, OM_DYNAMIC_DIMS))
-		return FAIL(ACL_ERROR_INVALID_PARAM, "Ask aclmdlGetInputDynamicGearCount().", "gearCount is %zu, and the model has %u gears", gearCount, signature->gears);
+		return FAIL(ACL_ERROR_INVALID_PARAM, "Ask aclmdlGetInputDynamicGearCount().",
+			    "gearCount is %zu, and the model has %u gears", gearCount,
+			    signature->gears);
 	for (size_t i = 0; i < gears_of(signature, OM_DYNAMIC_DIMS); i++) {
 		struct gear_values values = signature_gear(signature, i);
 

@@ -59,7 +59,9 @@ aclError model_get(uint32_t id, struct model **model)
 			return ACL_SUCCESS;
 		}
 	}
-	return FAIL(ACL_ERROR_INVALID_MODEL_ID, "Pass what a load returned, before the model is unloaded or its device reset.", "modelId %u is not a loaded model", id);
+	return FAIL(ACL_ERROR_INVALID_MODEL_ID,
+		    "Pass what a load returned, before the model is unloaded or its device reset.",
+		    "modelId %u is not a loaded model", id);
 }
 
 void models_release(struct device *device)
@@ -74,10 +76,13 @@ static aclError check_chip(const struct om *om, const struct device *device)
 {
 	const char *wanted = om->header->soc, *chip = device->public_info.soc;
 
-	if (!strcmp(wanted, chip) || (!strcmp(wanted, OM_ANY_910) && !strncmp(chip, wanted, strlen(wanted))))
+	if (!strcmp(wanted, chip) ||
+	    (!strcmp(wanted, OM_ANY_910) && !strncmp(chip, wanted, strlen(wanted))))
 		return ACL_SUCCESS;
-	return FAIL(ACL_ERROR_PARSE_MODEL, "Convert it with this chip as --soc_version, or choose the device's chip with VDAVINCI_SOC.",
-		    "the model is for %s, and device %u is %s", wanted, device->id, chip);
+	return FAIL(
+		ACL_ERROR_PARSE_MODEL,
+		"Convert it with this chip as --soc_version, or choose the device's chip with VDAVINCI_SOC.",
+		"the model is for %s, and device %u is %s", wanted, device->id, chip);
 }
 
 static aclError find_memory(struct model *model, enum om_space space, size_t size, struct lent lent)
@@ -93,11 +98,14 @@ static aclError find_memory(struct model *model, enum om_space space, size_t siz
 		return ACL_SUCCESS;
 	}
 	if (lent.size < size || (uintptr_t)lent.pointer % sizeof(uint64_t))
-		return FAIL(ACL_ERROR_INVALID_PARAM, "Allocate what aclmdlQuerySize() gives, with aclrtMalloc().",
-			    "%s has %zu bytes, and the model needs %zu that are aligned to 8", name, lent.size, size);
+		return FAIL(ACL_ERROR_INVALID_PARAM,
+			    "Allocate what aclmdlQuerySize() gives, with aclrtMalloc().",
+			    "%s has %zu bytes, and the model needs %zu that are aligned to 8", name,
+			    lent.size, size);
 	TRY(region_locate(name, lent.pointer, size, &location));
 	if (!location_is_on(&location, model->device))
-		return region_fail(name, lent.pointer, model->device, "Pass memory from aclrtMalloc(), on the current device.");
+		return region_fail(name, lent.pointer, model->device,
+				   "Pass memory from aclrtMalloc(), on the current device.");
 	model->addresses[space] = (uintptr_t)lent.pointer;
 	return ACL_SUCCESS;
 }
@@ -117,7 +125,8 @@ static aclError create_streams(struct model *model, const struct om *om, struct 
 	return ACL_SUCCESS;
 }
 
-static aclError load(const struct om *om, const struct lent lent[OM_FIRST_TENSOR], uint32_t *modelId)
+static aclError load(const struct om *om, const struct lent lent[OM_FIRST_TENSOR],
+		     uint32_t *modelId)
 {
 	static atomic_uint last_id;
 	HELD struct model *model = nullptr;
@@ -133,34 +142,41 @@ static aclError load(const struct om *om, const struct lent lent[OM_FIRST_TENSOR
 	pthread_mutex_init(&model->blocking_lock, nullptr);
 	model->id = ++last_id;
 	model->device = object_get(context->device);
-	model->addresses = calloc(OM_FIRST_TENSOR + om->header->inputs + om->header->outputs, sizeof(*model->addresses));
-	model->binaries = (aclrtBinHandle *)calloc(om->count[OM_BINARIES] + 1, sizeof(*model->binaries));
+	model->addresses = calloc(OM_FIRST_TENSOR + om->header->inputs + om->header->outputs,
+				  sizeof(*model->addresses));
+	model->binaries =
+		(aclrtBinHandle *)calloc(om->count[OM_BINARIES] + 1, sizeof(*model->binaries));
 	if (!model->addresses || !model->binaries)
 		return FAIL_NO_HOST_MEMORY();
 
 	TRY(signature_create(om, &model->signature));
 	TRY(find_memory(model, OM_IN_WEIGHTS, weights, lent[OM_IN_WEIGHTS]));
 	TRY(find_memory(model, OM_IN_WORK, om->header->work_size, lent[OM_IN_WORK]));
-	for (const struct om_range *code = om->binaries; code < om->binaries + om->count[OM_BINARIES]; code++, model->binary_count++)
-		TRY(aclrtBinaryLoadFromData(om->code + code->offset, code->size, nullptr, &model->binaries[model->binary_count]));
+	for (const struct om_range *code = om->binaries;
+	     code < om->binaries + om->count[OM_BINARIES]; code++, model->binary_count++)
+		TRY(aclrtBinaryLoadFromData(om->code + code->offset, code->size, nullptr,
+					    &model->binaries[model->binary_count]));
 	TRY(model_build_programs(model, om));
 	TRY(create_streams(model, om, context));
 	if (weights)
-		TRY(aclrtMemcpy((void *)model->addresses[OM_IN_WEIGHTS], weights, om->weights, weights, ACL_MEMCPY_HOST_TO_DEVICE));
+		TRY(aclrtMemcpy((void *)model->addresses[OM_IN_WEIGHTS], weights, om->weights,
+				weights, ACL_MEMCPY_HOST_TO_DEVICE));
 	if (!handle_publish(&models, &model->object))
 		return FAIL_NO_HOST_MEMORY();
 	*modelId = model->id;
 	return ACL_SUCCESS;
 }
 
-static aclError load_file(const char *path, const struct lent lent[OM_FIRST_TENSOR], uint32_t *modelId)
+static aclError load_file(const char *path, const struct lent lent[OM_FIRST_TENSOR],
+			  uint32_t *modelId)
 {
 	MODEL_FILE(file);
 
 	return model_file_open(&file, path) ?: load(&file.om, lent, modelId);
 }
 
-static aclError load_bytes(const void *model, size_t size, const struct lent lent[OM_FIRST_TENSOR], uint32_t *modelId)
+static aclError load_bytes(const void *model, size_t size, const struct lent lent[OM_FIRST_TENSOR],
+			   uint32_t *modelId)
 {
 	MODEL_FILE(file);
 
@@ -181,16 +197,23 @@ aclError aclmdlLoadFromMem(const void *model, size_t modelSize, uint32_t *modelI
 	return load_bytes(model, modelSize, NOTHING_LENT, modelId);
 }
 
-aclError aclmdlLoadFromFileWithMem(const char *modelPath, uint32_t *modelId, void *workPtr, size_t workSize, void *weightPtr, size_t weightSize)
+aclError aclmdlLoadFromFileWithMem(const char *modelPath, uint32_t *modelId, void *workPtr,
+				   size_t workSize, void *weightPtr, size_t weightSize)
 {
 	ENTER();
-	return load_file(modelPath, (struct lent[]){ { weightPtr, weightSize }, { workPtr, workSize } }, modelId);
+	return load_file(modelPath,
+			 (struct lent[]){ { weightPtr, weightSize }, { workPtr, workSize } },
+			 modelId);
 }
 
-aclError aclmdlLoadFromMemWithMem(const void *model, size_t modelSize, uint32_t *modelId, void *workPtr, size_t workSize, void *weightPtr, size_t weightSize)
+aclError aclmdlLoadFromMemWithMem(const void *model, size_t modelSize, uint32_t *modelId,
+				  void *workPtr, size_t workSize, void *weightPtr,
+				  size_t weightSize)
 {
 	ENTER();
-	return load_bytes(model, modelSize, (struct lent[]){ { weightPtr, weightSize }, { workPtr, workSize } }, modelId);
+	return load_bytes(model, modelSize,
+			  (struct lent[]){ { weightPtr, weightSize }, { workPtr, workSize } },
+			  modelId);
 }
 
 static aclError give_sizes(const struct om *om, size_t *workSize, size_t *weightSize)
@@ -211,12 +234,14 @@ aclError aclmdlQuerySize(const char *fileName, size_t *workSize, size_t *weightS
 	return model_file_open(&file, fileName) ?: give_sizes(&file.om, workSize, weightSize);
 }
 
-aclError aclmdlQuerySizeFromMem(const void *model, size_t modelSize, size_t *workSize, size_t *weightSize)
+aclError aclmdlQuerySizeFromMem(const void *model, size_t modelSize, size_t *workSize,
+				size_t *weightSize)
 {
 	MODEL_FILE(file);
 
 	ENTER();
-	return model_file_parse(&file, model, modelSize) ?: give_sizes(&file.om, workSize, weightSize);
+	return model_file_parse(&file, model, modelSize) ?:
+							   give_sizes(&file.om, workSize, weightSize);
 }
 
 aclError aclmdlUnload(uint32_t modelId)
@@ -255,7 +280,8 @@ aclError aclmdlDestroyConfigHandle(aclmdlConfigHandle *handle)
 	return RETIRE(&configs, handle);
 }
 
-aclError aclmdlSetConfigOpt(aclmdlConfigHandle *handle, aclmdlConfigAttr attr, const void *attrValue, size_t valueSize)
+aclError aclmdlSetConfigOpt(aclmdlConfigHandle *handle, aclmdlConfigAttr attr,
+			    const void *attrValue, size_t valueSize)
 {
 	ENTER();
 	USE_HANDLE(struct load_config, config, &configs, handle);
@@ -293,9 +319,11 @@ aclError aclmdlLoadWithConfig(const aclmdlConfigHandle *handle, uint32_t *modelI
 	USE_HANDLE(struct load_config, config, &configs, handle);
 	const struct lent *lent = config->type % 2 ? NOTHING_LENT : config->lent;
 
-	if (config->type == ACL_MDL_LOAD_FROM_FILE || config->type == ACL_MDL_LOAD_FROM_FILE_WITH_MEM)
+	if (config->type == ACL_MDL_LOAD_FROM_FILE ||
+	    config->type == ACL_MDL_LOAD_FROM_FILE_WITH_MEM)
 		return load_file(config->path, lent, modelId);
 	if (config->type == ACL_MDL_LOAD_FROM_MEM || config->type == ACL_MDL_LOAD_FROM_MEM_WITH_MEM)
 		return load_bytes(config->model, config->model_size, lent, modelId);
-	return FAIL_UNSUPPORTED("Set ACL_MDL_LOAD_TYPE_SIZET to a load from a file or from memory.", "this type of load");
+	return FAIL_UNSUPPORTED("Set ACL_MDL_LOAD_TYPE_SIZET to a load from a file or from memory.",
+				"this type of load");
 }

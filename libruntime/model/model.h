@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* A model that is loaded on a device. Its tasks are built once, so a run only points the device at them. */
+/* A model that is loaded on a device. Its tasks are built once, so a run only points the device at
+ * them. */
 #ifndef MODEL_H
 #define MODEL_H
 
@@ -14,7 +15,8 @@ struct piece {
 	enum om_step_kind kind;
 	uint32_t stream;
 	size_t offset, size; /* in the tasks */
-	uint32_t first_field, fields; /* that a run has to fill in; if there are any, it is one launch */
+	uint32_t first_field,
+		fields; /* that a run has to fill in; if there are any, it is one launch */
 };
 
 struct program {
@@ -22,7 +24,8 @@ struct program {
 	size_t count;
 };
 
-/* The device advances each, from 0. The first counts runs; the others a stream's forks and joins. */
+/* The device advances each, from 0. The first counts runs; the others a stream's forks and joins.
+ */
 struct model_words {
 	uint64_t runs, forks[OM_MAX_STREAMS], joins[OM_MAX_STREAMS];
 };
@@ -32,7 +35,8 @@ struct model {
 	uint32_t id;
 	struct device *device;
 	struct signature *signature;
-	void *owned[OM_FIRST_TENSOR]; /* the weights and the work memory, unless they are the caller's */
+	void *owned[OM_FIRST_TENSOR]; /* the weights and the work memory, unless they are the
+					 caller's */
 	aclrtBinHandle *binaries;
 	size_t binary_count;
 	char *labels;
@@ -40,7 +44,8 @@ struct model {
 	struct program *programs; /* by gear */
 	struct model_words *words; /* where the device reaches them; the tasks follow */
 	struct stream *streams[OM_MAX_STREAMS]; /* the first is for blocking runs */
-	pthread_mutex_t blocking_lock; /* gives each blocking run its own faults; taken before @lock */
+	pthread_mutex_t
+		blocking_lock; /* gives each blocking run its own faults; taken before @lock */
 
 	pthread_mutex_t lock; /* guards the rest */
 	uint64_t *addresses; /* by enum om_space */

@@ -9,7 +9,9 @@ aclError model_file_open(struct model_file *file, const char *path)
 	struct om_error error;
 
 	REQUIRE(path);
-	return om_open(&file->om, path, &error) ? ACL_SUCCESS : FAIL(error.code, error.solution, "cannot load %s: %s", path, error.text);
+	return om_open(&file->om, path, &error) ?
+		       ACL_SUCCESS :
+		       FAIL(error.code, error.solution, "cannot load %s: %s", path, error.text);
 }
 
 aclError model_file_parse(struct model_file *file, const void *model, size_t size)
@@ -23,7 +25,9 @@ aclError model_file_parse(struct model_file *file, const void *model, size_t siz
 			return FAIL_NO_HOST_MEMORY();
 		model = memcpy(file->aligned_copy, model, size);
 	}
-	return om_parse(&file->om, model, size, &error) ? ACL_SUCCESS : FAIL(error.code, error.solution, "cannot load the model: %s", error.text);
+	return om_parse(&file->om, model, size, &error) ?
+		       ACL_SUCCESS :
+		       FAIL(error.code, error.solution, "cannot load the model: %s", error.text);
 }
 
 void model_file_close(struct model_file *file)
@@ -35,7 +39,8 @@ void model_file_close(struct model_file *file)
 aclError signature_create(const struct om *om, struct signature **signature)
 {
 	size_t tensors = om->count[OM_TENSORS] * sizeof(*om->tensors);
-	struct signature *created = object_create(sizeof(*created) + tensors + om->count[OM_STRINGS], nullptr);
+	struct signature *created =
+		object_create(sizeof(*created) + tensors + om->count[OM_STRINGS], nullptr);
 
 	if (!created)
 		return FAIL_NO_HOST_MEMORY();

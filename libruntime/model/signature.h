@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* What a model takes and gives, for each of its gears. Descriptions share it, and may outlast the model. */
+/* What a model takes and gives, for each of its gears. Descriptions share it, and may outlast the
+ * model. */
 #ifndef SIGNATURE_H
 #define SIGNATURE_H
 
@@ -35,11 +36,13 @@ void model_file_close(struct model_file *file);
 
 /* With a reference. */
 aclError signature_create(const struct om *om, struct signature **signature);
-/* What a program names the gear by: a batch size, a height and a width, or all the inputs' dimensions. */
+/* What a program names the gear by: a batch size, a height and a width, or all the inputs'
+ * dimensions. */
 struct gear_values signature_gear(const struct signature *signature, uint32_t gear);
 
 /* The outputs follow the inputs. */
-static inline const struct om_tensor *signature_tensor(const struct signature *signature, uint32_t gear, size_t index)
+static inline const struct om_tensor *signature_tensor(const struct signature *signature,
+						       uint32_t gear, size_t index)
 {
 	return &signature->tensors[(size_t)gear * (signature->inputs + signature->outputs) + index];
 }

@@ -94,7 +94,8 @@ void plan_convolution(struct plan *plan, const struct convolution *c)
 			 view_size(&c->y, 1) <= VDAVINCI_MAX_MATVEC_M * c->groups;
 
 	/* A window of one pixel is a product as it stands. */
-	if (view_span(&c->w, 2, 4) == 1 || !(depthwise ? plan_each_channel : plan_directly)(plan, c))
+	if (view_span(&c->w, 2, 4) == 1 ||
+	    !(depthwise ? plan_each_channel : plan_directly)(plan, c))
 		plan_as_products(plan, c);
 }
 

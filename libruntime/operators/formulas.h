@@ -15,6 +15,8 @@
 /* X1 is the slope. */
 #define LEAKY_RELU DO(SAVE), BY(GREATER, 0), WITH(SELECT, IMMEDIATE, X1, 0, 1), WITH(MUL, SAVED)
 /* X1 to X4 are alpha, the result's scale, the input's scale, and the value once more. */
-#define ELU WITH(MUL, X3), DO(EXPM1), WITH(MUL, X1), DO(SAVE), WITH(LOAD, X4), BY(GREATER, 0), WITH(SELECT, X4, SAVED), WITH(MUL, X2)
+#define ELU                                                                                \
+	WITH(MUL, X3), DO(EXPM1), WITH(MUL, X1), DO(SAVE), WITH(LOAD, X4), BY(GREATER, 0), \
+		WITH(SELECT, X4, SAVED), WITH(MUL, X2)
 
 #endif

@@ -28,13 +28,21 @@ void plan_log_softmax(struct plan *plan, const struct view *y, const struct view
 }
 
 /* The greatest element's term is 1, and stays out of the sum that it would swamp. */
-void plan_exact_log_softmax(struct plan *plan, const struct view *y, const struct view *x, size_t axis)
+void plan_exact_log_softmax(struct plan *plan, const struct view *y, const struct view *x,
+			    size_t axis)
 {
 	plan_rows(plan, TENSORS(x, y), axis,
 		  STAGES({ NOTHING, { T0 }, MAX_INTO(N0) },
-			 { NOTHING, { T0, N0, T0 }, STEPS(WITH(SUB, X1), DO(EXP), DO(SAVE), WITH(LOAD, X2), WITH(LESS, X1), WITH(MUL, SAVED)), SUM_INTO(N1) },
+			 { NOTHING,
+			   { T0, N0, T0 },
+			   STEPS(WITH(SUB, X1), DO(EXP), DO(SAVE), WITH(LOAD, X2), WITH(LESS, X1),
+				 WITH(MUL, SAVED)),
+			   SUM_INTO(N1) },
 			 { NOTHING, { T0, N0 }, STEPS(WITH(EQUAL, X1)), SUM_INTO(N2) },
-			 { N1, { N2, N1 }, STEPS(BY(SUB, 1), WITH(ADD, X1), DO(LOG1P)), .per_row = true },
+			 { N1,
+			   { N2, N1 },
+			   STEPS(BY(SUB, 1), WITH(ADD, X1), DO(LOG1P)),
+			   .per_row = true },
 			 { T1, { T0, N0, N1 }, STEPS(WITH(SUB, X1), WITH(SUB, X2)) }));
 }
 
@@ -74,10 +82,12 @@ void plan_rms_norm(struct plan *plan, const struct view *const tensors[OPERANDS]
 {
 	size_t axis = tensors[0]->rank - 1;
 
-	plan_rows(
-		plan, tensors, axis,
-		STAGES({ NOTHING, { T0 }, STEPS(SQUARED), SUM_INTO(N0) },
-		       { N0, { N0 }, RECIPROCAL_DEVIATION(view_size(tensors[0], axis), eps), .per_row = true },
-		       { T1, { T0, N0, T2 }, STEPS(WITH(MUL, X1), WITH(MUL, X2)) },
-		       { T3, { N0 }, .per_row = true }));
+	plan_rows(plan, tensors, axis,
+		  STAGES({ NOTHING, { T0 }, STEPS(SQUARED), SUM_INTO(N0) },
+			 { N0,
+			   { N0 },
+			   RECIPROCAL_DEVIATION(view_size(tensors[0], axis), eps),
+			   .per_row = true },
+			 { T1, { T0, N0, T2 }, STEPS(WITH(MUL, X1), WITH(MUL, X2)) },
+			 { T3, { N0 }, .per_row = true }));
 }

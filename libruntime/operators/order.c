@@ -107,7 +107,8 @@ static struct view sorted_places(struct plan *plan, const struct view *values, b
 	return gathered(plan, &first, &ranks);
 }
 
-struct view plan_order(struct plan *plan, const struct view *src, size_t axis, bool descending, int64_t count)
+struct view plan_order(struct plan *plan, const struct view *src, size_t axis, bool descending,
+		       int64_t count)
 {
 	struct view moved = *src, order;
 	int64_t sizes[MAX_RANK];
@@ -115,14 +116,16 @@ struct view plan_order(struct plan *plan, const struct view *src, size_t axis, b
 	view_move_axis(&moved, axis, 0);
 	for (size_t i = 0; i < moved.rank; i++)
 		sizes[i] = i ? view_size(&moved, i) : count;
-	moved = plan_reshaped(plan, &moved, SIZES(view_size(src, axis), view_span(&moved, 1, moved.rank)));
+	moved = plan_reshaped(plan, &moved,
+			      SIZES(view_size(src, axis), view_span(&moved, 1, moved.rank)));
 	order = sorted_places(plan, &moved, descending, count);
 	view_reshape(&order, src->rank, sizes);
 	view_move_axis(&order, 0, axis);
 	return order;
 }
 
-void plan_first_match(struct plan *plan, const struct view *dst, const struct view *src, const struct view *best, size_t axis)
+void plan_first_match(struct plan *plan, const struct view *dst, const struct view *src,
+		      const struct view *best, size_t axis)
 {
 	int64_t count = view_size(src, axis);
 	struct view places, found;
@@ -132,20 +135,20 @@ void plan_first_match(struct plan *plan, const struct view *dst, const struct vi
 	if (best->type == F32 && count <= 1 << 24) {
 		places = plan_converted(plan, &places, F32);
 		plan_reduce(plan, dst,
-			    FORMULA(OF(src, best, src, &places), WITH(EQUAL, X1),
-				    DO(SAVE), WITH(LOAD, X2), WITH(EQUAL, X2), WITH(GREATER, SAVED),
+			    FORMULA(OF(src, best, src, &places), WITH(EQUAL, X1), DO(SAVE),
+				    WITH(LOAD, X2), WITH(EQUAL, X2), WITH(GREATER, SAVED),
 				    WITH(SELECT, IMMEDIATE, X3, 0, INFINITY)),
 			    1U << axis, VDAVINCI_REDUCE_MIN);
 		return;
 	}
-	found = VALUE(BOOL, OF(src, best, src), WITH(EQUAL, X1), DO(SAVE),
-		      WITH(LOAD, X2), WITH(EQUAL, X2), WITH(AT_MOST, SAVED));
-	plan_reduce(plan, dst,
-		    FORMULA(OF(&found, &places, INTEGER(count)), WITH(SELECT, X1, X2)),
+	found = VALUE(BOOL, OF(src, best, src), WITH(EQUAL, X1), DO(SAVE), WITH(LOAD, X2),
+		      WITH(EQUAL, X2), WITH(AT_MOST, SAVED));
+	plan_reduce(plan, dst, FORMULA(OF(&found, &places, INTEGER(count)), WITH(SELECT, X1, X2)),
 		    1U << axis, VDAVINCI_REDUCE_MIN);
 }
 
-void plan_scan(struct plan *plan, const struct view *dst, const struct view *src, size_t axis, const struct vdavinci_step *steps)
+void plan_scan(struct plan *plan, const struct view *dst, const struct view *src, size_t axis,
+	       const struct vdavinci_step *steps)
 {
 	int64_t size = view_size(src, axis), reach = 1;
 	struct view sums = plan_value(plan, type_widened(dst->type), &(struct formula){ OF(src) });

@@ -59,7 +59,8 @@ aclnnStatus plan_finish(struct plan *plan)
 {
 	/* The last may stand in for an earlier one. */
 	while (plan->staged_count--)
-		plan_copy(plan, &plan->staged[plan->staged_count][0], &plan->staged[plan->staged_count][1]);
+		plan_copy(plan, &plan->staged[plan->staged_count][0],
+			  &plan->staged[plan->staged_count][1]);
 	plan_reuse_workspace(plan, 0);
 	return plan->status;
 }

@@ -38,7 +38,8 @@ aclnnStatus read_padding(const struct plan *plan, const struct ints *ints, size_
 	return ACLNN_SUCCESS;
 }
 
-int64_t window_places(int64_t size, int64_t reach, int64_t stride, int64_t before, int64_t after, bool ceil_mode)
+int64_t window_places(int64_t size, int64_t reach, int64_t stride, int64_t before, int64_t after,
+		      bool ceil_mode)
 {
 	int64_t slack = before + size + after - reach, places = slack / stride + 1;
 
@@ -51,9 +52,15 @@ aclnnStatus window_place(const struct plan *plan, struct window *window, const s
 			 bool ceil_mode)
 {
 	for (int i = 0; i < 2; i++) {
-		window->places[i] = window->size[i] <= 0 || window->size[i] > MAX_EXTENT ? 0 :
-			window_places(view_size(image, image->rank - 2 + i), window_reach(window, i), window->stride[i], window->before[i], window->after[i], ceil_mode);
-		CHECK(window->places[i], "the window is empty, or larger than %s %s with its padding", image->name, SHAPE(image));
+		window->places[i] = window->size[i] <= 0 || window->size[i] > MAX_EXTENT ?
+					    0 :
+					    window_places(view_size(image, image->rank - 2 + i),
+							  window_reach(window, i),
+							  window->stride[i], window->before[i],
+							  window->after[i], ceil_mode);
+		CHECK(window->places[i],
+		      "the window is empty, or larger than %s %s with its padding", image->name,
+		      SHAPE(image));
 	}
 	return ACLNN_SUCCESS;
 }
@@ -100,8 +107,8 @@ struct view window_view(const struct window *window, const struct view *padded)
 }
 
 void plan_pool(struct plan *plan, const struct view *dst, const struct window *window,
-		 const struct view *x, enum vdavinci_reduction kind,
-		 const struct vdavinci_step *steps)
+	       const struct view *x, enum vdavinci_reduction kind,
+	       const struct vdavinci_step *steps)
 {
 	size_t rows = x->rank - 2;
 	struct view part;

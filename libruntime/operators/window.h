@@ -29,7 +29,8 @@ aclnnStatus read_pair(const struct plan *plan, const struct ints *ints, size_t d
 aclnnStatus read_padding(const struct plan *plan, const struct ints *ints, size_t dimensions,
 			 struct window *window);
 /* Along one axis; 0 if none fits. With @ceil_mode a last window may hang over the padding. */
-int64_t window_places(int64_t size, int64_t reach, int64_t stride, int64_t before, int64_t after, bool ceil_mode);
+int64_t window_places(int64_t size, int64_t reach, int64_t stride, int64_t before, int64_t after,
+		      bool ceil_mode);
 /* Sets @places. */
 aclnnStatus window_place(const struct plan *plan, struct window *window, const struct view *image,
 			 bool ceil_mode);
@@ -56,6 +57,8 @@ struct stencil {
 bool plan_stencil(struct plan *plan, const struct view *dst, const struct window *window,
 		  const struct stencil *work);
 /* dst = the sum or the greatest of each window, of any size, and then the steps. */
-void plan_pool(struct plan *plan, const struct view *dst, const struct window *window, const struct view *x, enum vdavinci_reduction kind, const struct vdavinci_step *steps);
+void plan_pool(struct plan *plan, const struct view *dst, const struct window *window,
+	       const struct view *x, enum vdavinci_reduction kind,
+	       const struct vdavinci_step *steps);
 
 #endif

@@ -8,6 +8,10 @@ import pytest
 import aclnn
 
 
+def pytest_addoption(parser):
+    parser.addoption("--rounds", type=int, default=20, help="random cases for each test")
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "large: too slow for the VM and the sanitizers")
 
@@ -19,4 +23,11 @@ def device():
 
 @pytest.fixture
 def rng(request):
-    return np.random.default_rng(zlib.crc32((request.node.name + os.environ.get("SEED", "")).encode()))
+    return np.random.default_rng(
+        zlib.crc32((request.node.name + os.environ.get("SEED", "")).encode())
+    )
+
+
+@pytest.fixture
+def rounds(request):
+    return range(request.config.getoption("rounds"))

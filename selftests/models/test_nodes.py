@@ -23,14 +23,18 @@ FIXING_INPUTS = {
 
 
 def as_array(value):
-    return numpy_helper.to_array(value) if isinstance(value, onnx.TensorProto) else np.asarray(value)
+    return (
+        numpy_helper.to_array(value) if isinstance(value, onnx.TensorProto) else np.asarray(value)
+    )
 
 
 def fixing_names(graph):
     """Back from each such input, but not through the nodes that read only a shape."""
     names = set()
     for node in reversed(graph.node):
-        positions = [1] if node.op_type.startswith("Reduce") else FIXING_INPUTS.get(node.op_type, [])
+        positions = (
+            [1] if node.op_type.startswith("Reduce") else FIXING_INPUTS.get(node.op_type, [])
+        )
         names.update(name for position, name in enumerate(node.input) if position in positions)
         if names & set(node.output) and node.op_type not in ("Shape", "Size"):
             names.update(node.input[:1] if node.op_type == "CastLike" else node.input)
@@ -64,7 +68,12 @@ def compare(case, actual, expected):
         return
     # The reference rounds a narrow type after each step, and the device once.
     narrow = {"float16": 2**-10, "bfloat16": 2**-7}.get(expected.dtype.name, 0)
-    np.testing.assert_allclose(actual.astype(np.float64), expected.astype(np.float64), max(case.rtol, 2 * narrow), case.atol)
+    np.testing.assert_allclose(
+        actual.astype(np.float64),
+        expected.astype(np.float64),
+        max(case.rtol, 2 * narrow),
+        case.atol,
+    )
 
 
 @pytest.mark.large

@@ -44,10 +44,12 @@ struct view broadcast(struct view a, struct view b);
 
 struct tensor *concat(struct tensor *const *parts, size_t count, size_t axis);
 /* For each axis; a negative amount crops. */
-struct tensor *pad(struct tensor *x, const int64_t *before, const int64_t *after, struct tensor *value);
+struct tensor *pad(struct tensor *x, const int64_t *before, const int64_t *after,
+		   struct tensor *value);
 /* As plan_indexed(). The index has the table's rank, and broadcasts to it in the other axes. */
 struct tensor *gather(struct tensor *table, struct tensor *index, size_t axis);
-struct tensor *scatter(struct tensor *table, struct tensor *index, struct tensor *updates, size_t axis);
+struct tensor *scatter(struct tensor *table, struct tensor *index, struct tensor *updates,
+		       size_t axis);
 
 /* The sources end with NULL, or after five. */
 struct tensor *map(uint32_t type, struct tensor *const *sources, const struct vdavinci_step *steps);
@@ -65,12 +67,14 @@ struct tensor *mean(struct tensor *x, uint32_t axes);
 /* An operation along @axis whose result is like @x. */
 struct op *along_axis(enum op_kind kind, struct tensor *x, size_t axis);
 /* The weights and the bias may be NULL. */
-struct tensor *norm(enum op_kind kind, struct tensor *x, struct tensor *weights, struct tensor *bias, double epsilon);
+struct tensor *norm(enum op_kind kind, struct tensor *x, struct tensor *weights,
+		    struct tensor *bias, double epsilon);
 
 /* As NumPy's matmul. Of integers, it takes I8 by I8, or U8 by one matrix of I8; and gives I32. */
 struct tensor *product(struct tensor *a, struct tensor *b);
 /* Images are [N][C][H][W], and the window has its places. Of integers, U8 by I8 gives I32. */
-struct tensor *convolve(enum op_kind kind, struct tensor *x, struct tensor *weights, struct tensor *bias, const struct window *window, int64_t groups);
+struct tensor *convolve(enum op_kind kind, struct tensor *x, struct tensor *weights,
+			struct tensor *bias, const struct window *window, int64_t groups);
 struct tensor *pool(struct tensor *x, const struct window *window, enum vdavinci_reduction kind);
 
 /* Integers, and what stands for zero among them: one number, or one for each output channel. */
@@ -80,7 +84,9 @@ struct quantised {
 
 /* Exact sums, as I32: integers.c. The bias may be NULL. */
 struct tensor *integer_product(struct quantised a, struct quantised b);
-struct tensor *integer_convolution(struct quantised x, struct quantised weights, struct tensor *bias, const struct window *window, int64_t groups);
+struct tensor *integer_convolution(struct quantised x, struct quantised weights,
+				   struct tensor *bias, const struct window *window,
+				   int64_t groups);
 /* @scale and @zero broadcast to @x. */
 struct tensor *quantise(struct tensor *x, struct tensor *scale, struct tensor *zero);
 struct tensor *dequantise(struct quantised x, struct tensor *scale, uint32_t type);

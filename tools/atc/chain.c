@@ -21,7 +21,8 @@ void chain_append(struct chain *chain, struct vdavinci_step step)
 
 void chain_drop_step(struct chain *chain, size_t index)
 {
-	memmove(chain->steps + index, chain->steps + index + 1, (chain->length-- - index) * sizeof(*chain->steps));
+	memmove(chain->steps + index, chain->steps + index + 1,
+		(chain->length-- - index) * sizeof(*chain->steps));
 }
 
 uint8_t chain_argument(struct chain *chain, struct tensor *tensor)
@@ -70,7 +71,8 @@ void chain_inline_numbers(struct chain *chain)
 	}
 }
 
-struct tensor *chain_operand(const struct chain *chain, const struct vdavinci_step *step, uint8_t argument)
+struct tensor *chain_operand(const struct chain *chain, const struct vdavinci_step *step,
+			     uint8_t argument)
 {
 	if (argument == IMMEDIATE)
 		return real(step->immediate);
@@ -88,11 +90,13 @@ bool chain_start_from(struct chain *chain, struct tensor *tensor)
 	struct tensor *swapped = old.start;
 	bool saves = false, reads = false;
 
-	if (old.start != tensor && step_commutes(old.steps->op) && is_input(&old, old.steps->x, tensor))
+	if (old.start != tensor && step_commutes(old.steps->op) &&
+	    is_input(&old, old.steps->x, tensor))
 		old.start = tensor;
 	for (size_t i = old.start != swapped; i < old.length; i++) {
 		struct vdavinci_step *step = &old.steps[i];
-		bool first = is_input(&old, step->x, tensor), second = is_input(&old, step->y, tensor);
+		bool first = is_input(&old, step->x, tensor),
+		     second = is_input(&old, step->y, tensor);
 
 		if ((first || second) && saves)
 			return false;
@@ -105,9 +109,11 @@ bool chain_start_from(struct chain *chain, struct tensor *tensor)
 	if (reads && !(old.steps->op == VDAVINCI_STEP_SAVE && old.start == tensor))
 		chain_append(&result, (struct vdavinci_step)DO(SAVE));
 	if (old.start != tensor)
-		chain_append(&result, (struct vdavinci_step)WITH(LOAD, chain_argument(&result, old.start)));
+		chain_append(&result,
+			     (struct vdavinci_step)WITH(LOAD, chain_argument(&result, old.start)));
 	if (old.start != swapped)
-		chain_append(&result, (struct vdavinci_step){ old.steps->op, chain_argument(&result, swapped) });
+		chain_append(&result, (struct vdavinci_step){ old.steps->op,
+							      chain_argument(&result, swapped) });
 	for (size_t i = old.start != swapped; i < old.length; i++)
 		chain_take_step(&result, &old, i);
 	*chain = result;
@@ -116,19 +122,22 @@ bool chain_start_from(struct chain *chain, struct tensor *tensor)
 
 bool step_commutes(uint32_t step)
 {
-	return step == VDAVINCI_STEP_ADD || step == VDAVINCI_STEP_MUL || step == VDAVINCI_STEP_MIN || step == VDAVINCI_STEP_MAX;
+	return step == VDAVINCI_STEP_ADD || step == VDAVINCI_STEP_MUL ||
+	       step == VDAVINCI_STEP_MIN || step == VDAVINCI_STEP_MAX;
 }
 
 bool step_needs_floats(const struct vdavinci_step *step)
 {
-	return step->op >= VDAVINCI_STEP_RECIPROCAL && step->op <= VDAVINCI_STEP_ERF && step->op != VDAVINCI_STEP_ROUND && step->op != VDAVINCI_STEP_FLOOR;
+	return step->op >= VDAVINCI_STEP_RECIPROCAL && step->op <= VDAVINCI_STEP_ERF &&
+	       step->op != VDAVINCI_STEP_ROUND && step->op != VDAVINCI_STEP_FLOOR;
 }
 
 bool steps_match(const struct vdavinci_step *steps, const struct vdavinci_step *pattern)
 {
 	for (; pattern->op; steps++, pattern++) {
 		if (steps->op != pattern->op || (pattern->x && steps->x != pattern->x) ||
-		    (pattern->immediate && !(fabsf(steps->immediate / pattern->immediate - 1) < 1e-6F)))
+		    (pattern->immediate &&
+		     !(fabsf(steps->immediate / pattern->immediate - 1) < 1e-6F)))
 			return false;
 	}
 	return true;
@@ -138,6 +147,9 @@ struct op *made_by_steps(const struct tensor *tensor, const struct vdavinci_step
 {
 	struct op *op = made_by(tensor, OP_MAP);
 
-	return op && steps_match(op->steps, steps) && !op->steps[steps_length(steps)].op && type_is_float(type_of(op->in[0])) &&
-			       view_same_shape(&op->in[0]->view, &tensor->view) ? op : nullptr;
+	return op && steps_match(op->steps, steps) && !op->steps[steps_length(steps)].op &&
+			       type_is_float(type_of(op->in[0])) &&
+			       view_same_shape(&op->in[0]->view, &tensor->view) ?
+		       op :
+		       nullptr;
 }

@@ -21,13 +21,15 @@ const char *device_message(void)
 static void check(aclError result)
 {
 	if (result)
-		fail(INTERNAL_ERROR, "Free some memory, or convert a smaller model.", "the device for constants failed: %s", device_message());
+		fail(INTERNAL_ERROR, "Free some memory, or convert a smaller model.",
+		     "the device for constants failed: %s", device_message());
 }
 
 /* The result must not depend on what the environment says about devices. */
 const char *device_open(const char *soc)
 {
-	static const char *const ignored[] = { "VDAVINCI_DEVICES", "VDAVINCI_MEMORY_MB", "ASCEND_RT_VISIBLE_DEVICES" };
+	static const char *const ignored[] = { "VDAVINCI_DEVICES", "VDAVINCI_MEMORY_MB",
+					       "ASCEND_RT_VISIBLE_DEVICES" };
 
 	for (size_t i = 0; i < countof(ignored); i++)
 		unsetenv(ignored[i]);
@@ -35,7 +37,8 @@ const char *device_open(const char *soc)
 	setenv("VDAVINCI_SOC", soc, true);
 	check(aclInit(nullptr));
 	if (aclrtSetDevice(0))
-		fail(BAD_OPTION, "Check --soc_version. npu-smi info shows the chip of a device.", "%s", device_message());
+		fail(BAD_OPTION, "Check --soc_version. npu-smi info shows the chip of a device.",
+		     "%s", device_message());
 	return aclrtGetSocName();
 }
 
@@ -80,9 +83,11 @@ bool device_run(const struct plan *plan)
 		memcpy(args, launch.args, launch.argsSize);
 		for (size_t j = 0; j < launch.fieldCount; j++) {
 			if (!launch.fields[j].tensor)
-				add_to_address(args + launch.fields[j].offset, (uintptr_t)workspace);
+				add_to_address(args + launch.fields[j].offset,
+					       (uintptr_t)workspace);
 		}
-		check(aclextLaunchOperator("atc", launch.function, launch.blockDim, args, launch.argsSize, nullptr));
+		check(aclextLaunchOperator("atc", launch.function, launch.blockDim, args,
+					   launch.argsSize, nullptr));
 	}
 	return !aclrtSynchronizeStream(nullptr);
 }

@@ -25,8 +25,10 @@ struct tensor *tensor_new(uint32_t type, const struct view *shape)
 	for (size_t i = 0; i < shape->rank; i++) {
 		tensor->view.axis[i].size = view_size(shape, i);
 		EXPECT(view_size(shape, i) >= 0, "a tensor would have the shape %s", SHAPE(shape));
-		EXPECT(!ckd_mul(&elements, elements, max(view_size(shape, i), 1)) && elements <= MAX_ELEMENTS,
-		       "a tensor of %s is oversized: the limit is %ld elements", SHAPE(shape), MAX_ELEMENTS);
+		EXPECT(!ckd_mul(&elements, elements, max(view_size(shape, i), 1)) &&
+			       elements <= MAX_ELEMENTS,
+		       "a tensor of %s is oversized: the limit is %ld elements", SHAPE(shape),
+		       MAX_ELEMENTS);
 	}
 	return tensor;
 }
@@ -43,13 +45,20 @@ void op_set_input(struct op *op, size_t slot, struct tensor *tensor)
 	op->out->is_constant &= tensor->is_constant;
 }
 
-struct op *op_new(enum op_kind kind, uint32_t type, const struct view *shape, size_t inputs, struct tensor *const *in)
+struct op *op_new(enum op_kind kind, uint32_t type, const struct view *shape, size_t inputs,
+		  struct tensor *const *in)
 {
 	static uint32_t count;
 	struct op *op = NEW(struct op, 1);
 
-	EXPECT(graph->ops->len < 4 * MAX_NODES, "the model is oversized: it needs more than %d operations", 4 * MAX_NODES);
-	*op = (struct op){ kind, graph->node, tensor_new(type, shape), inputs, .precision = graph->precision, .number = count++ };
+	EXPECT(graph->ops->len < 4 * MAX_NODES,
+	       "the model is oversized: it needs more than %d operations", 4 * MAX_NODES);
+	*op = (struct op){ kind,
+			   graph->node,
+			   tensor_new(type, shape),
+			   inputs,
+			   .precision = graph->precision,
+			   .number = count++ };
 	op->in = NEW(struct tensor *, OP_SLOTS(op));
 	op->out->op = op;
 	op->out->is_constant = true;
@@ -62,7 +71,7 @@ struct op *op_new(enum op_kind kind, uint32_t type, const struct view *shape, si
 void op_kill(struct op *op)
 {
 	FOR_EACH_INPUT(input, op)
-		input->uses -= !op->is_dead;
+	input->uses -= !op->is_dead;
 	op->is_dead = true;
 }
 
@@ -74,7 +83,8 @@ static void place(struct tensor *tensor, uint32_t space, const struct view *like
 	for (size_t i = 0; i < shape.rank; i++)
 		shape.axis[i].stride = like ? like->axis[i].stride : 0;
 	view_lay_out_like(view, &shape);
-	*buffer = (struct buffer){ view_elements(view) * vdavinci_type_size(view->type), base, space };
+	*buffer = (struct buffer){ view_elements(view) * vdavinci_type_size(view->type), base,
+				   space };
 	tensor->buffer = buffer;
 	view->place = ON_DEVICE;
 	view->address = base;
@@ -112,7 +122,8 @@ size_t graph_rewrite(struct tensor *(*visit)(struct op *op))
 	size_t replaced = 0;
 
 	graph->ops = g_ptr_array_sized_new(old->len);
-	FOR_EACH(struct op, op, old) {
+	FOR_EACH(struct op, op, old)
+	{
 		struct tensor *result;
 
 		if (op->is_dead)
@@ -132,6 +143,6 @@ size_t graph_rewrite(struct tensor *(*visit)(struct op *op))
 		}
 	}
 	FOR_EACH(struct port, port, graph->outputs)
-		port->tensor = current(port->tensor);
+	port->tensor = current(port->tensor);
 	return replaced;
 }

@@ -14,7 +14,8 @@
 
 struct buffer {
 	uint64_t size;
-	uint64_t base; /* of its views: a constant's address, or else one that only tells buffers apart */
+	uint64_t base; /* of its views: a constant's address, or else one that only tells buffers
+			  apart */
 	uint32_t space; /* enum om_space */
 	uint64_t offset; /* in that */
 	bool is_placed;
@@ -33,7 +34,8 @@ struct tensor {
 };
 
 enum op_kind {
-	/* Another view of the same memory. A reshape has to copy if the strides do not allow that. */
+	/* Another view of the same memory. A reshape has to copy if the strides do not allow that.
+	 */
 	OP_RESHAPE,
 	OP_PERMUTE,
 	OP_SLICE,
@@ -136,12 +138,14 @@ void graph_begin(void);
 /* It takes only the shape of @shape. */
 struct tensor *tensor_new(uint32_t type, const struct view *shape);
 /* Appends it. Its result is constant if its inputs are. */
-struct op *op_new(enum op_kind kind, uint32_t type, const struct view *shape, size_t inputs, struct tensor *const *in);
+struct op *op_new(enum op_kind kind, uint32_t type, const struct view *shape, size_t inputs,
+		  struct tensor *const *in);
 void op_set_input(struct op *op, size_t slot, struct tensor *tensor);
 /* Drops its uses of its inputs. */
 void op_kill(struct op *op);
 
-/* Gives the tensor a buffer of its own, with its axes in the order that @like has, or else contiguous. */
+/* Gives the tensor a buffer of its own, with its axes in the order that @like has, or else
+ * contiguous. */
 void tensor_allocate(struct tensor *tensor, uint32_t space, const struct view *like);
 void tensor_attach(struct tensor *tensor, void *data);
 
@@ -152,8 +156,9 @@ void tensor_attach(struct tensor *tensor, void *data);
 size_t graph_rewrite(struct tensor *(*visit)(struct op *op));
 
 #define OP_SLOTS(op) ((op)->inputs + VDAVINCI_MAX_INPUTS)
-#define FOR_EACH_INPUT(input, op)                                                                        \
-	for (struct tensor **input##_at = (op)->in, *input; input##_at < (op)->in + OP_SLOTS(op); input##_at++) \
+#define FOR_EACH_INPUT(input, op)                                                                 \
+	for (struct tensor **input##_at = (op)->in, *input; input##_at < (op)->in + OP_SLOTS(op); \
+	     input##_at++)                                                                        \
 		if (((input) = *input##_at))
 
 static inline bool op_is_view(const struct op *op)

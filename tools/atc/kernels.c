@@ -29,7 +29,8 @@ bool op_view(const struct op *op, struct view *view)
 			view->axis[i] = x->axis[op->with.list[i]];
 	}
 	if (op->kind == OP_SLICE)
-		*view = view_slice(x, op->with.axis, op->with.start, view_size(shape, op->with.axis), op->with.step);
+		*view = view_slice(x, op->with.axis, op->with.start,
+				   view_size(shape, op->with.axis), op->with.step);
 	if (op->kind == OP_EXPAND)
 		view_expand(view, shape);
 	return op->kind != OP_RESHAPE || view_reshape(view, shape->rank, sizes);
@@ -52,8 +53,10 @@ static void concatenate(struct plan *plan, const struct op *op, const struct vie
 {
 	int64_t filled = 0;
 
-	FOR_EACH_INPUT(part, op) {
-		struct view slot = view_slice(y, op->with.axis, filled, size_of(part, op->with.axis), 1);
+	FOR_EACH_INPUT(part, op)
+	{
+		struct view slot =
+			view_slice(y, op->with.axis, filled, size_of(part, op->with.axis), 1);
 
 		if (!view_same_elements(&slot, &part->view))
 			plan_copy(plan, &slot, &part->view);
@@ -83,7 +86,8 @@ static void scatter(struct plan *plan, const struct op *op, const struct view *y
 
 static void reduce(struct plan *plan, const struct op *op, const struct view *y)
 {
-	plan_reduce(plan, y, &(struct formula){ OF(input(op, 0)) }, op->with.axis, op->with.reduction);
+	plan_reduce(plan, y, &(struct formula){ OF(input(op, 0)) }, op->with.axis,
+		    op->with.reduction);
 }
 
 static void scan(struct plan *plan, const struct op *op, const struct view *y)
@@ -93,7 +97,8 @@ static void scan(struct plan *plan, const struct op *op, const struct view *y)
 
 static void order(struct plan *plan, const struct op *op, const struct view *y)
 {
-	struct view places = plan_order(plan, input(op, 0), op->with.axis, op->with.descending, view_size(y, op->with.axis));
+	struct view places = plan_order(plan, input(op, 0), op->with.axis, op->with.descending,
+					view_size(y, op->with.axis));
 
 	plan_copy(plan, y, &places);
 }
@@ -105,21 +110,26 @@ static void first_match(struct plan *plan, const struct op *op, const struct vie
 
 static void softmax(struct plan *plan, const struct op *op, const struct view *y)
 {
-	(op->kind == OP_SOFTMAX ? plan_softmax : plan_exact_log_softmax)(plan, y, input(op, 0), op->with.axis);
+	(op->kind == OP_SOFTMAX ? plan_softmax : plan_exact_log_softmax)(plan, y, input(op, 0),
+									 op->with.axis);
 }
 
 static void norm(struct plan *plan, const struct op *op, const struct view *y)
 {
 	(op->kind == OP_LAYER_NORM ? plan_standardise : plan_rms_norm)(
-		plan, TENSORS(input(op, IN_X), y, input(op, IN_WEIGHTS), input(op, IN_BIAS)), op->with.number);
+		plan, TENSORS(input(op, IN_X), y, input(op, IN_WEIGHTS), input(op, IN_BIAS)),
+		op->with.number);
 }
 
 static void attend(struct plan *plan, const struct op *op, const struct view *y)
 {
-	plan_attention(plan, &(struct attention){ { *y, *input(op, 0), *input(op, 1), *input(op, 2), *input(op, 3) }, (float)op->with.number });
+	plan_attention(plan, &(struct attention){ { *y, *input(op, 0), *input(op, 1), *input(op, 2),
+						    *input(op, 3) },
+						  (float)op->with.number });
 }
 
-static void run_chain(struct plan *plan, const struct op *op, const struct view *y, const struct view *start)
+static void run_chain(struct plan *plan, const struct op *op, const struct view *y,
+		      const struct view *start)
 {
 	struct formula formula = { OF(start), .steps = op->steps };
 
@@ -139,7 +149,8 @@ static struct view before_chain(struct plan *plan, const struct op *op, const st
 	return op->steps->op || !type_is_float(y->type) ? plan_temporary(plan, y, F32) : *y;
 }
 
-static void finish_chain(struct plan *plan, const struct op *op, const struct view *y, const struct view *result)
+static void finish_chain(struct plan *plan, const struct op *op, const struct view *y,
+			 const struct view *result)
 {
 	if (result->place == IN_WORKSPACE)
 		run_chain(plan, op, y, result);
@@ -158,13 +169,20 @@ static void multiply(struct plan *plan, const struct op *op, const struct view *
 		return;
 	}
 	result = before_chain(plan, op, y);
-	plan_product(plan, &result, &(struct product){ &a, &b, 0, op->in[IN_BIAS] ? STEPS(WITH(ADD, X1)) : nullptr, { input(op, IN_BIAS) } });
+	plan_product(plan, &result,
+		     &(struct product){ &a,
+					&b,
+					0,
+					op->in[IN_BIAS] ? STEPS(WITH(ADD, X1)) : nullptr,
+					{ input(op, IN_BIAS) } });
 	finish_chain(plan, op, y, &result);
 }
 
 static void convolve(struct plan *plan, const struct op *op, const struct view *y)
 {
-	struct convolution c = { *input(op, IN_X), *input(op, IN_WEIGHTS), *input(op, IN_BIAS), before_chain(plan, op, y), op->with.window, op->with.groups };
+	struct convolution c = { *input(op, IN_X),    *input(op, IN_WEIGHTS),
+				 *input(op, IN_BIAS), before_chain(plan, op, y),
+				 op->with.window,     op->with.groups };
 
 	view_reshape(&c.bias, SIZES(1, view_size(y, 1), 1, 1));
 	(op->kind == OP_CONVOLUTION ? plan_convolution : plan_transposed_convolution)(plan, &c);
@@ -195,13 +213,22 @@ static struct view as_image(struct plan *plan, const struct op *op, const struct
 {
 	if (!op->with.is_matrix)
 		return *view;
-	return plan_reshaped(plan, view, SIZES(1, 1, view_span(view, 0, view->rank - 1), view_size(view, view->rank - 1)));
+	return plan_reshaped(plan, view,
+			     SIZES(1, 1, view_span(view, 0, view->rank - 1),
+				   view_size(view, view->rank - 1)));
 }
 
 static void layer(struct plan *plan, const struct op *op, const struct view *y)
 {
-	struct layer layer = { channels_last(op, *input(op, IN_X)), *input(op, IN_WEIGHTS), *input(op, IN_BIAS), *input(op, IN_SCALE),
-			       op->with.window, op->with.groups, op->with.fill, plan->workers == op->tuned_for ? op->cut : 0, op->steps };
+	struct layer layer = { channels_last(op, *input(op, IN_X)),
+			       *input(op, IN_WEIGHTS),
+			       *input(op, IN_BIAS),
+			       *input(op, IN_SCALE),
+			       op->with.window,
+			       op->with.groups,
+			       op->with.fill,
+			       plan->workers == op->tuned_for ? op->cut : 0,
+			       op->steps };
 	struct view out = channels_last(op, *y), result = out, image = out;
 	uint32_t type = layer.x.type == BF16 ? F32 : layer.x.type;
 
@@ -215,10 +242,13 @@ static void layer(struct plan *plan, const struct op *op, const struct view *y)
 		layer.input[i] = as_image(plan, op, &layer.input[i]);
 	}
 	if (!has_contiguous_channels(&out) ||
-	    (op->with.is_matrix && !view_reshape(&image, SIZES(1, 1, view_size(&layer.x, 2), view_size(y, y->rank - 1)))))
+	    (op->with.is_matrix &&
+	     !view_reshape(&image, SIZES(1, 1, view_size(&layer.x, 2), view_size(y, y->rank - 1)))))
 		result = plan_temporary(plan, &out, out.type);
 	image = as_image(plan, op, &result);
-	(op->kind == OP_DENSE ? plan_dense : op->kind == OP_DEPTHWISE ? plan_depthwise : plan_winograd)(plan, &image, &layer);
+	(op->kind == OP_DENSE	  ? plan_dense :
+	 op->kind == OP_DEPTHWISE ? plan_depthwise :
+				    plan_winograd)(plan, &image, &layer);
 	if (result.place == IN_WORKSPACE)
 		plan_copy(plan, &out, &result);
 }

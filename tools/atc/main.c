@@ -20,12 +20,14 @@ static void simplify(void)
 	remove_identities();
 	say("integers: %zu dequantised layers run on the integer cube", integers);
 	say("constant folding: %zu operations computed", folded);
-	say("dead and identity nodes: %zu operations removed, %u left", graph->removed, graph->ops->len);
+	say("dead and identity nodes: %zu operations removed, %u left", graph->removed,
+	    graph->ops->len);
 }
 
 static void fuse(void)
 {
-	size_t norms = fuse_norms(), gelus = fuse_gelu(), attentions = fuse_attention(), affine = fuse_affine();
+	size_t norms = fuse_norms(), gelus = fuse_gelu(), attentions = fuse_attention(),
+	       affine = fuse_affine();
 	size_t products = fuse_norms_with_products(), chains = fuse_chains();
 
 	fold_constants();
@@ -44,19 +46,22 @@ static void arrange(void)
 	packed = pack_weights();
 	fold_constants();
 	FOR_EACH(struct op, op, graph->ops)
-		transformed += op->kind == OP_WINOGRAD;
+	transformed += op->kind == OP_WINOGRAD;
 	say("weight packing: %zu layers, %zu of them for Winograd", packed, transformed);
 	layouts = choose_layouts();
-	say("layout: %zu tensors channels-last, %zu views, %zu parts of concatenations in place", layouts.channels_last, layouts.views, layouts.in_place);
+	say("layout: %zu tensors channels-last, %zu views, %zu parts of concatenations in place",
+	    layouts.channels_last, layouts.views, layouts.in_place);
 	moved = schedule();
 	say("schedule: %u stages, %zu operations on other streams", graph->stages, moved);
 	if (options.tuning_file)
 		say("tuning: %zu layers timed, the others as in %s", tune(), options.tuning_file);
 	memory = plan_memory();
-	say("memory: %.2f MB for activations; the live ranges need %.2f MB, and no reuse %.2f MB", MB(graph->work_size), MB(memory.least), MB(memory.unshared));
+	say("memory: %.2f MB for activations; the live ranges need %.2f MB, and no reuse %.2f MB",
+	    MB(graph->work_size), MB(memory.least), MB(memory.unshared));
 }
 
-static void compile_gear(const struct source_graph *source, const struct ports *ports, size_t gear, bool first)
+static void compile_gear(const struct source_graph *source, const struct ports *ports, size_t gear,
+			 bool first)
 {
 	size_t nodes;
 
@@ -65,7 +70,8 @@ static void compile_gear(const struct source_graph *source, const struct ports *
 	if (ports->gear_count > 1)
 		say("gear %zu of %zu", gear + 1, ports->gear_count);
 	nodes = select_operators(source, ports, options.verbose && first);
-	say("operator selection and shape inference: %zu nodes become %u operations", nodes, graph->ops->len);
+	say("operator selection and shape inference: %zu nodes become %u operations", nodes,
+	    graph->ops->len);
 	simplify();
 	fuse();
 	arrange();
@@ -96,12 +102,11 @@ static void convert(void)
 	const struct ports ports = read_ports(source);
 	size_t largest = largest_gear(&ports);
 
-	writer_begin(g_ascii_strcasecmp(options.soc, OM_ANY_910) ? chip : OM_ANY_910, ports.gear_count);
+	writer_begin(g_ascii_strcasecmp(options.soc, OM_ANY_910) ? chip : OM_ANY_910,
+		     ports.gear_count);
 	for (size_t i = 0; i < ports.gear_count; i++)
 		compile_gear(source, &ports, (largest + i) % ports.gear_count, !i);
 	writer_finish(path);
-	if (options.json || options.dot)
-		dump_model(path);
 }
 
 int main(int argc, char **argv)

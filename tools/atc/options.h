@@ -30,7 +30,8 @@ enum precision_mode { KEEP_TYPES, ALLOW_F16, FORCE_F16 };
 
 struct options {
 	/* As they were given; NULL if not. */
-	char *model, *output, *soc, *input_shape, *output_type, *input_fp16_nodes, *out_nodes, *tuning_file, *om, *json, *dot;
+	char *model, *output, *soc, *input_shape, *output_type, *input_fp16_nodes, *out_nodes,
+		*tuning_file, *om, *json, *dot;
 	char *gears;
 
 	bool dumps, verbose;

@@ -69,7 +69,8 @@ void *allocate(size_t count, size_t size)
 	if (ckd_mul(&size, size, count) || size > CHUNK_SIZE / 16) {
 		chunks = g_slist_prepend(chunks, g_try_malloc0(size));
 		if (!chunks->data)
-			fail(BAD_MODEL, "Free some memory, or convert a smaller model.", "there is no memory for %zu bytes", size);
+			fail(BAD_MODEL, "Free some memory, or convert a smaller model.",
+			     "there is no memory for %zu bytes", size);
 		return chunks->data;
 	}
 	size = ALIGN(size + 1, alignof(max_align_t));

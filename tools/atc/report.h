@@ -31,8 +31,10 @@ PRINTS(3) void complain(const char *tag, const char *solution, const char *forma
 #define NEW(type, count) ((type *)allocate(count, sizeof(type)))
 PRINTS(1) char *text_of(const char *format, ...);
 
-#define FOR_EACH(type, item, array)                                                  \
-	for (type **item##_at = (type **)(array)->pdata, *item;                      \
-	     (array)->len && item##_at < (type **)(array)->pdata + (array)->len && (item = *item##_at, true); item##_at++)
+#define FOR_EACH(type, item, array)                                                \
+	for (type **item##_at = (type **)(array)->pdata, *item;                    \
+	     (array)->len && item##_at < (type **)(array)->pdata + (array)->len && \
+	     (item = *item##_at, true);                                            \
+	     item##_at++)
 
 #endif

@@ -27,11 +27,14 @@ static char *read_text(const char *path)
 		fail(BAD_FILE, "Check the path.", "%s", error->message);
 	if (!g_utf8_validate_len(text, size, nullptr))
 		fail(BAD_FILE, "Save it as UTF-8.", "%s is not UTF-8 text", path);
-	return text_of("%s", text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
+	return text_of("%s",
+		       text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) :
+									 0));
 }
 
 /* The last @separator counts, since a type may have a domain in front: "domain::type". */
-static void read_lines(const char *path, char *text, char separator, void (*apply)(struct line line))
+static void read_lines(const char *path, char *text, char separator,
+		       void (*apply)(struct line line))
 {
 	for (size_t number = 1; text; number++) {
 		char *end = text + strcspn(text, "\r\n"), *content = text, *middle;
@@ -55,7 +58,8 @@ static void read_lines(const char *path, char *text, char separator, void (*appl
 static void require_value(struct line line, const char *form)
 {
 	if (!line.value || !*line.value || !*line.key)
-		fail(BAD_OPTION, text_of("Write each line as %s.", form), "%s: \"%s\" is incomplete", line.place, line.key);
+		fail(BAD_OPTION, text_of("Write each line as %s.", form),
+		     "%s: \"%s\" is incomplete", line.place, line.key);
 }
 
 static bool named[SWITCH_COUNT];
@@ -70,7 +74,9 @@ static void set_switch(struct line line)
 
 	require_value(line, "Name=true or Name=false");
 	chosen = option_choice(text_of("%s: a fusion's name", line.place), line.key, names);
-	on = option_choice(text_of("%s: %s", line.place, line.key), line.value, (const char *[]){ "false", "true", "off", "on", nullptr }) % 2;
+	on = option_choice(text_of("%s: %s", line.place, line.key), line.value,
+			   (const char *[]){ "false", "true", "off", "on", nullptr }) %
+	     2;
 	for (size_t i = 0; i < SWITCH_COUNT; i++) {
 		if (i == chosen || (chosen == SWITCH_COUNT && i < QUANTISED_FUSION && !named[i]))
 			options.on[i] = on;
@@ -86,12 +92,20 @@ static void read_json_switches(const char *path, const char *text)
 	const char *kind, *name;
 
 	if (!json_is_object(groups))
-		fail(BAD_OPTION, "Write {\"Switch\": {\"GraphFusion\": {\"Name\": \"off\"}}}.", "%s: %s", path,
-		     root ? "it has no object \"Switch\"" : text_of("line %d: %s", error.line, error.text));
+		fail(BAD_OPTION, "Write {\"Switch\": {\"GraphFusion\": {\"Name\": \"off\"}}}.",
+		     "%s: %s", path,
+		     root ? "it has no object \"Switch\"" :
+			    text_of("line %d: %s", error.line, error.text));
 	json_object_foreach(groups, kind, group) {
-		option_choice(text_of("%s: Switch", path), json_is_object(group) ? kind : "a value that is no object", (const char *[]){ "GraphFusion", "UBFusion", nullptr });
+		option_choice(text_of("%s: Switch", path),
+			      json_is_object(group) ? kind : "a value that is no object",
+			      (const char *[]){ "GraphFusion", "UBFusion", nullptr });
 		json_object_foreach(group, name, value)
-			set_switch((struct line){ path, (char *)name, (char *)(json_is_boolean(value) ? json_is_true(value) ? "on" : "off" : json_string_value(value)) });
+			set_switch(
+				(struct line){ path, (char *)name,
+					       (char *)(json_is_boolean(value) ?
+								json_is_true(value) ? "on" : "off" :
+								json_string_value(value)) });
 	}
 }
 
@@ -109,7 +123,8 @@ static void set_type_name(struct line line)
 {
 	require_value(line, "custom_op:known_op");
 	if (!node_type_find(line.value))
-		fail(BAD_OPTION, "Name an ONNX operator that atc supports, in its own letter case.", "%s: \"%s\" is not a known operator", line.place, line.value);
+		fail(BAD_OPTION, "Name an ONNX operator that atc supports, in its own letter case.",
+		     "%s: \"%s\" is not a known operator", line.place, line.value);
 	g_hash_table_insert(options.type_names, line.key, line.value);
 }
 
@@ -124,14 +139,18 @@ static void set_precision(struct line line)
 	size_t choice;
 
 	if (!line.value && *line.key == '[') {
-		by_name = option_choice(text_of("%s: a heading", line.place), line.key, (const char *[]){ "[ByOpType]", "[ByNodeName]", nullptr });
+		by_name = option_choice(text_of("%s: a heading", line.place), line.key,
+					(const char *[]){ "[ByOpType]", "[ByNodeName]", nullptr });
 		return;
 	}
 	require_value(line, "Type=high_precision");
 	if (!by_name && !node_type_find(line.key))
-		fail(BAD_OPTION, "Name an ONNX operator, or put a node's name under [ByNodeName].", "%s: \"%s\" is not a known operator", line.place, line.key);
-	choice = option_choice(text_of("%s: %s", line.place, line.key), line.value, (const char *[]){ "high_performance", "high_precision", nullptr });
-	g_hash_table_insert(by_name ? options.precision_by_name : options.precision_by_type, line.key, GSIZE_TO_POINTER(HIGH_PERFORMANCE + choice));
+		fail(BAD_OPTION, "Name an ONNX operator, or put a node's name under [ByNodeName].",
+		     "%s: \"%s\" is not a known operator", line.place, line.key);
+	choice = option_choice(text_of("%s: %s", line.place, line.key), line.value,
+			       (const char *[]){ "high_performance", "high_precision", nullptr });
+	g_hash_table_insert(by_name ? options.precision_by_name : options.precision_by_type,
+			    line.key, GSIZE_TO_POINTER(HIGH_PERFORMANCE + choice));
 }
 
 void read_precisions(const char *path)

@@ -32,7 +32,8 @@ static void add_reads(GPtrArray *reads, const struct node *node) /* NOLINT(misc-
 }
 
 /* Depth first, over the vertices in state @from. They end up in state @to, and in @order. */
-static void visit(GHashTable *producers, struct vertex *root, enum state from, enum state to, GPtrArray *order)
+static void visit(GHashTable *producers, struct vertex *root, enum state from, enum state to,
+		  GPtrArray *order)
 {
 	g_autoptr(GPtrArray) stack = g_ptr_array_new();
 
@@ -40,7 +41,9 @@ static void visit(GHashTable *producers, struct vertex *root, enum state from, e
 		struct vertex *top;
 
 		if (next && next->state == OPEN)
-			fail(BAD_MODEL, "Export the model again.", "the graph has a cycle, through node \"%s\" (%s)", next->node->name, next->node->type);
+			fail(BAD_MODEL, "Export the model again.",
+			     "the graph has a cycle, through node \"%s\" (%s)", next->node->name,
+			     next->node->type);
 		if (next && next->state == from) {
 			next->state = OPEN;
 			next->next = 0;
@@ -76,11 +79,13 @@ GPtrArray *source_order(const struct source_graph *source, struct names outputs)
 			const char *name = node->outputs.name[j];
 
 			if (*name && !g_hash_table_insert(producers, (void *)name, &vertices[i]))
-				fail(BAD_MODEL, "Export the model again.", "two nodes make the value \"%s\"", name);
+				fail(BAD_MODEL, "Export the model again.",
+				     "two nodes make the value \"%s\"", name);
 		}
 	}
 	for (size_t i = 0; i < outputs.count; i++)
-		visit(producers, g_hash_table_lookup(producers, outputs.name[i]), UNSEEN, NEEDED, nullptr);
+		visit(producers, g_hash_table_lookup(producers, outputs.name[i]), UNSEEN, NEEDED,
+		      nullptr);
 	/* The file's order stays, as far as it is a valid one. */
 	for (size_t i = 0; i < source->node_count; i++)
 		visit(producers, &vertices[i], NEEDED, PLACED, order);

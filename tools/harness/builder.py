@@ -21,7 +21,11 @@ class Builder:
         self.constants: list[onnx.TensorProto] = []
 
     def input(self, name: str, shape: Sequence[int | str], dtype: DTypeLike = np.float32) -> str:
-        self.inputs.append(helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape))
+        self.inputs.append(
+            helper.make_tensor_value_info(
+                name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape
+            )
+        )
         return name
 
     def constant(self, value: Any) -> str:
@@ -40,7 +44,9 @@ class Builder:
         def add(*inputs: Any, outputs: int = 1, **attributes: Any) -> str | list[str]:
             name = f"{kind}{len(self.nodes)}"
             names = [f"{name}_{i}" for i in range(outputs)]
-            self.nodes.append(helper.make_node(kind, list(map(self.constant, inputs)), names, name, **attributes))
+            self.nodes.append(
+                helper.make_node(kind, list(map(self.constant, inputs)), names, name, **attributes)
+            )
             return names[0] if outputs == 1 else names
 
         return add
@@ -49,4 +55,6 @@ class Builder:
         element = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
         declared = [helper.make_tensor_value_info(name, element, None) for name in outputs]
         graph = helper.make_graph(self.nodes, "graph", self.inputs, declared, self.constants)
-        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", self.opset)], ir_version=10)
+        return helper.make_model(
+            graph, opset_imports=[helper.make_opsetid("", self.opset)], ir_version=10
+        )

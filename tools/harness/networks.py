@@ -24,11 +24,31 @@ TOKENS = 128
 class Layers(Builder):
     """An image is its name and its channels."""
 
-    def convolve(self, x: tuple[str, int], outputs: int, size: int = 1, stride: int = 1, groups: int = 1, activation: str = "", gain: float = 1) -> tuple[str, int]:
+    def convolve(
+        self,
+        x: tuple[str, int],
+        outputs: int,
+        size: int = 1,
+        stride: int = 1,
+        groups: int = 1,
+        activation: str = "",
+        gain: float = 1,
+    ) -> tuple[str, int]:
         name, channels = x
         terms = channels // groups * size * size
-        weights = self.rng.standard_normal((outputs, channels // groups, size, size)) * gain / np.sqrt(terms)
-        name = self.Conv(name, weights, self.weights(outputs, terms=100), strides=[stride] * 2, pads=[(size - 1) // 2] * 4, group=groups)
+        weights = (
+            self.rng.standard_normal((outputs, channels // groups, size, size))
+            * gain
+            / np.sqrt(terms)
+        )
+        name = self.Conv(
+            name,
+            weights,
+            self.weights(outputs, terms=100),
+            strides=[stride] * 2,
+            pads=[(size - 1) // 2] * 4,
+            group=groups,
+        )
         if activation == "SiLU":
             return self.Mul(name, self.Sigmoid(name)), outputs
         return getattr(self, activation)(name) if activation else name, outputs
@@ -49,23 +69,40 @@ def mobilenet_v3() -> onnx.ModelProto:
         y = net.convolve(x, expanded, activation=activation, gain=1.5) if expanded != x[1] else x
         y = net.convolve(y, expanded, size, stride, expanded, activation, gain=1.5)
         if squeezed:
-            gate = net.convolve((net.GlobalAveragePool(y[0]), expanded), squeezed, activation="Relu")
-            y = net.Mul(y[0], net.HardSigmoid(net.convolve(gate, expanded)[0], alpha=1 / 6)), expanded
+            gate = net.convolve(
+                (net.GlobalAveragePool(y[0]), expanded), squeezed, activation="Relu"
+            )
+            y = (
+                net.Mul(y[0], net.HardSigmoid(net.convolve(gate, expanded)[0], alpha=1 / 6)),
+                expanded,
+            )
         y = net.convolve(y, outputs)
         x = (net.Add(y[0], x[0]), outputs) if stride == 1 and outputs == x[1] else y
     features = net.Flatten(net.GlobalAveragePool(net.convolve(x, 960, activation="HardSwish")[0]))
-    features = net.HardSwish(net.Gemm(features, net.weights(1280, 960, terms=960), net.weights(1280), transB=1))
-    return net.model(net.Gemm(features, net.weights(1000, 1280, terms=1280), net.weights(1000, terms=100), transB=1))
+    features = net.HardSwish(
+        net.Gemm(features, net.weights(1280, 960, terms=960), net.weights(1280), transB=1)
+    )
+    return net.model(
+        net.Gemm(
+            features, net.weights(1000, 1280, terms=1280), net.weights(1000, terms=100), transB=1
+        )
+    )
 
 
 class Yolo(Layers):
-    def unit(self, x: tuple[str, int], outputs: int, size: int = 1, stride: int = 1) -> tuple[str, int]:
+    def unit(
+        self, x: tuple[str, int], outputs: int, size: int = 1, stride: int = 1
+    ) -> tuple[str, int]:
         return self.convolve(x, outputs, size, stride, activation="SiLU", gain=1.4)
 
     def join(self, *parts: tuple[str, int]) -> tuple[str, int]:
-        return self.Concat(*(name for name, _ in parts), axis=1), sum(channels for _, channels in parts)
+        return self.Concat(*(name for name, _ in parts), axis=1), sum(
+            channels for _, channels in parts
+        )
 
-    def stage(self, x: tuple[str, int], outputs: int, repeats: int, residual: bool) -> tuple[str, int]:
+    def stage(
+        self, x: tuple[str, int], outputs: int, repeats: int, residual: bool
+    ) -> tuple[str, int]:
         y = self.unit(x, outputs // 2)
         for _ in range(repeats):
             z = self.unit(self.unit(y, y[1]), y[1], 3)
@@ -73,16 +110,28 @@ class Yolo(Layers):
         return self.unit(self.join(y, self.unit(x, outputs // 2)), outputs)
 
     def enlarge(self, x: tuple[str, int]) -> tuple[str, int]:
-        return self.Resize(x[0], "", [1.0, 1, 2, 2], coordinate_transformation_mode="asymmetric", nearest_mode="floor"), x[1]
+        return self.Resize(
+            x[0],
+            "",
+            [1.0, 1, 2, 2],
+            coordinate_transformation_mode="asymmetric",
+            nearest_mode="floor",
+        ), x[1]
 
     def detect(self, x: tuple[str, int], stride: int, anchors: list[int]) -> str:
         side = 640 // stride
         y = self.Reshape(self.convolve(x, 255)[0], [-1, 3, 85, side, side])
-        centre, extent, scores = self.Split(self.Sigmoid(self.Transpose(y, perm=[0, 1, 3, 4, 2])), [2, 2, 81], axis=4, outputs=3)
+        centre, extent, scores = self.Split(
+            self.Sigmoid(self.Transpose(y, perm=[0, 1, 3, 4, 2])), [2, 2, 81], axis=4, outputs=3
+        )
         grid = np.stack(np.meshgrid(np.arange(side), np.arange(side)), -1) - 0.5
         centre = self.Mul(self.Add(self.Mul(centre, 2.0), grid), float(stride))
-        extent = self.Mul(self.Pow(self.Mul(extent, 2.0), 2.0), np.reshape(anchors, (3, 1, 1, 2)) * 1.0)
-        return str(self.Reshape(self.Concat(centre, extent, scores, axis=4), [-1, 3 * side * side, 85]))
+        extent = self.Mul(
+            self.Pow(self.Mul(extent, 2.0), 2.0), np.reshape(anchors, (3, 1, 1, 2)) * 1.0
+        )
+        return str(
+            self.Reshape(self.Concat(centre, extent, scores, axis=4), [-1, 3 * side * side, 85])
+        )
 
 
 def yolov5s() -> onnx.ModelProto:
@@ -110,7 +159,11 @@ def yolov5s() -> onnx.ModelProto:
 
 def downloads() -> Path:
     script = Path(__file__).parents[1] / "setup/download"
-    return Path(subprocess.run([script, "models"], stdout=subprocess.PIPE, text=True, check=True).stdout.strip())
+    return Path(
+        subprocess.run(
+            [script, "models"], stdout=subprocess.PIPE, text=True, check=True
+        ).stdout.strip()
+    )
 
 
 def feed_for(name: str, batch: int, seed: int = 0) -> Feed:
@@ -120,11 +173,17 @@ def feed_for(name: str, batch: int, seed: int = 0) -> Feed:
         return {"input": rng.standard_normal((batch, 3, side, side), np.float32)}
     mask = np.arange(TOKENS) < rng.integers(TOKENS // 2, TOKENS, (batch, 1))
     ids = rng.integers(1000, 30000, (batch, TOKENS))
-    return {"input_ids": ids * mask, "attention_mask": mask.astype(np.int64), "token_type_ids": 0 * ids}
+    return {
+        "input_ids": ids * mask,
+        "attention_mask": mask.astype(np.int64),
+        "token_type_ids": 0 * ids,
+    }
 
 
 def shape_option(feed: Feed) -> str:
-    return "--input_shape=" + ";".join(f"{name}:{','.join(map(str, array.shape))}" for name, array in feed.items())
+    return "--input_shape=" + ";".join(
+        f"{name}:{','.join(map(str, array.shape))}" for name, array in feed.items()
+    )
 
 
 def quantise(source: Path, target: Path, feeds: list[Feed], **options: Any) -> None:

@@ -8,9 +8,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import onnx
 from numpy.typing import NDArray
-import numpy as np
 
 import acl
 from aclnn import ACL_TYPES, TOOLKIT, allocate, check, copy
@@ -26,7 +26,13 @@ class ConversionError(Exception):
 def atc(*options: str) -> str:
     """Its output. It was built with its sanitizer, if any, and needs none preloaded."""
     environment = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
-    done = subprocess.run([TOOLKIT / "bin/atc", *options], capture_output=True, text=True, errors="replace", env=environment)
+    done = subprocess.run(
+        [TOOLKIT / "bin/atc", *options],
+        capture_output=True,
+        text=True,
+        errors="replace",
+        env=environment,
+    )
     if done.returncode == 1 and done.stderr.endswith("ATC run failed\n"):
         raise ConversionError(done.stderr)
     if done.returncode:
@@ -39,7 +45,13 @@ def convert(model: onnx.ModelProto | Path, folder: Path, *options: str) -> str:
     if not isinstance(model, Path):
         (folder / "model.onnx").write_bytes(model.SerializeToString())
         model = folder / "model.onnx"
-    return atc(f"--model={model}", "--framework=5", f"--output={folder / 'model'}", "--soc_version=Ascend910", *options)
+    return atc(
+        f"--model={model}",
+        "--framework=5",
+        f"--output={folder / 'model'}",
+        "--soc_version=Ascend910",
+        *options,
+    )
 
 
 class Model(ExitStack):
@@ -71,14 +83,18 @@ class Model(ExitStack):
         return dataset, memory
 
     def upload(self, arrays: Sequence[Array], memory: Sequence[int] = ()) -> None:
-        for array, address in zip(map(np.ascontiguousarray, arrays), memory or self.input_memory, strict=False):
+        for array, address in zip(
+            map(np.ascontiguousarray, arrays), memory or self.input_memory, strict=False
+        ):
             copy(address, array.ctypes.data, array.nbytes)
 
     def download(self, memory: Sequence[int] = ()) -> list[Array]:
         results = []
         for index, address in enumerate(memory or self.output_memory):
             shape = acl.mdl.get_cur_output_dims(self.description, index)[0]["dims"]
-            results.append(np.empty(shape, DTYPES[acl.mdl.get_output_data_type(self.description, index)]))
+            results.append(
+                np.empty(shape, DTYPES[acl.mdl.get_output_data_type(self.description, index)])
+            )
             copy(results[-1].ctypes.data, address, results[-1].nbytes)
         return results
 
@@ -88,7 +104,9 @@ class Model(ExitStack):
         return self.download()
 
 
-def run(model: onnx.ModelProto | Path, folder: Path, arrays: Sequence[Array], *options: str) -> list[Array]:
+def run(
+    model: onnx.ModelProto | Path, folder: Path, arrays: Sequence[Array], *options: str
+) -> list[Array]:
     convert(model, folder, *options)
     with Model(folder / "model.om") as loaded:
         return loaded(*arrays)

@@ -3,7 +3,6 @@
 #include "../norm.h"
 #include "../operator.h"
 
-
 /* Checks an output of the shape of @like. It may be the same elements as that, but no others of it.
  */
 static aclnnStatus same_shaped(struct plan *plan, struct view *out, const struct view *like)

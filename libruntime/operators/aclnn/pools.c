@@ -87,7 +87,8 @@ OPERATOR(avgpool2d, AvgPool2d,
 	    (!ceilMode && (countIncludePad || !(window.before[0] | window.before[1] |
 						window.after[0] | window.after[1])))) {
 		plan_pool(plan, &y, &window, &x, VDAVINCI_REDUCE_SUM,
-		     STEPS(BY(DIV, (float)(divisorOverride ?: window.size[0] * window.size[1]))));
+			  STEPS(BY(DIV,
+				   (float)(divisorOverride ?: window.size[0] * window.size[1]))));
 		return DONE;
 	}
 	sums = plan_temporary(plan, &y, F32);

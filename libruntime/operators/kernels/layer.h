@@ -9,7 +9,8 @@
 
 /*
  * A layer has more operands than a tiling moves, so there are two with the same loops. The first
- * is for dst, src, weights, bias and the two origins; the second for scale and the epilogue's inputs.
+ * is for dst, src, weights, bias and the two origins; the second for scale and the epilogue's
+ * inputs.
  */
 struct layer_tilings {
 	struct vd_tiling main, extra;
@@ -27,20 +28,27 @@ struct winograd_args {
 };
 
 #ifdef __riscv
-VD_TEMPLATE void move_extras(const struct vd_tiling *tiling, uint64_t tile, struct vdavinci_layer *layer, uint64_t *moved)
+VD_TEMPLATE void move_extras(const struct vd_tiling *tiling, uint64_t tile,
+			     struct vdavinci_layer *layer, uint64_t *moved)
 {
 	struct vdavinci_operand *in = layer->epilogue.input;
-	uint64_t *const addresses[] = { &layer->scale.address, &in[0].address, &in[1].address, &in[2].address, &in[3].address };
+	uint64_t *const addresses[] = { &layer->scale.address, &in[0].address, &in[1].address,
+					&in[2].address, &in[3].address };
 
 	if (tiling->depth)
-		vd_tiling_move(tiling, tile, tile + 1, addresses, 1 + VDAVINCI_MAX_INPUTS, moved, layer->shape);
+		vd_tiling_move(tiling, tile, tile + 1, addresses, 1 + VDAVINCI_MAX_INPUTS, moved,
+			       layer->shape);
 }
 
 VD_TEMPLATE void run_layer(struct layer_args *args, bool dense)
 {
 	struct vdavinci_layer *layer = &args->layer;
-	uint64_t *const addresses[] = { &layer->dst.address, &layer->src.address, &layer->weights.address, &layer->bias.address,
-					(uint64_t *)&layer->axis[0].origin, (uint64_t *)&layer->axis[1].origin };
+	uint64_t *const addresses[] = { &layer->dst.address,
+					&layer->src.address,
+					&layer->weights.address,
+					&layer->bias.address,
+					(uint64_t *)&layer->axis[0].origin,
+					(uint64_t *)&layer->axis[1].origin };
 	uint64_t moved[VD_OPERANDS] = {};
 
 	VD_FOR_EACH_MOVED_TILE(&args->tilings.main, addresses, layer->shape) {

@@ -12,7 +12,9 @@ LIBRARIES = Path(__file__).resolve().parents[3] / "lib64"
 library = ctypes.CDLL(str(LIBRARIES / "libascendcl.so"))
 
 
-def bind(name: str, result: Any = ctypes.c_int, source: ctypes.CDLL = library) -> Callable[..., Any]:
+def bind(
+    name: str, result: Any = ctypes.c_int, source: ctypes.CDLL = library
+) -> Callable[..., Any]:
     """The C function. Numbers and handles each fill a register, whatever their C type is."""
     function = source[name]
     function.restype = result
@@ -41,7 +43,9 @@ def text(name: str) -> Callable[..., str]:
     return lambda *values: (function(*values) or b"").decode(errors="surrogateescape")
 
 
-def giving(name: str, position: int, kind: Any = ctypes.c_uint64, count: int = 1) -> Callable[..., Any]:
+def giving(
+    name: str, position: int, kind: Any = ctypes.c_uint64, count: int = 1
+) -> Callable[..., Any]:
     """For a function with results at that position. They are returned, and then the status."""
     function = bind(name)
 

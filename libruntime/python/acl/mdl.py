@@ -28,10 +28,18 @@ class ImageSizes(TypedDict):
 
 
 class _Dims(ctypes.Structure):
-    _fields_ = (("name", ctypes.c_char * _MAX_COUNT), ("count", ctypes.c_size_t), ("dims", ctypes.c_int64 * _MAX_COUNT))
+    _fields_ = (
+        ("name", ctypes.c_char * _MAX_COUNT),
+        ("count", ctypes.c_size_t),
+        ("dims", ctypes.c_int64 * _MAX_COUNT),
+    )
 
     def as_dict(self) -> Dims:
-        return {"name": self.name.decode(errors="surrogateescape"), "dimCount": self.count, "dims": self.dims[: self.count]}
+        return {
+            "name": self.name.decode(errors="surrogateescape"),
+            "dimCount": self.count,
+            "dims": self.dims[: self.count],
+        }
 
 
 class _Gears(ctypes.Structure):
@@ -52,10 +60,16 @@ def _dims_of(name: str) -> Callable[[int, int], tuple[Dims, int]]:
 
 load_from_file: Callable[[str], Result] = giving("aclmdlLoadFromFile", 1, ctypes.c_uint32)
 load_from_mem: Callable[[int, int], Result] = giving("aclmdlLoadFromMem", 2, ctypes.c_uint32)
-load_from_file_with_mem: Callable[[str, int, int, int, int], Result] = giving("aclmdlLoadFromFileWithMem", 1, ctypes.c_uint32)
-load_from_mem_with_mem: Callable[[int, int, int, int, int, int], Result] = giving("aclmdlLoadFromMemWithMem", 2, ctypes.c_uint32)
+load_from_file_with_mem: Callable[[str, int, int, int, int], Result] = giving(
+    "aclmdlLoadFromFileWithMem", 1, ctypes.c_uint32
+)
+load_from_mem_with_mem: Callable[[int, int, int, int, int, int], Result] = giving(
+    "aclmdlLoadFromMemWithMem", 2, ctypes.c_uint32
+)
 query_size: Callable[[str], tuple[int, int, int]] = giving("aclmdlQuerySize", 1, count=2)
-query_size_from_mem: Callable[[int, int], tuple[int, int, int]] = giving("aclmdlQuerySizeFromMem", 2, count=2)
+query_size_from_mem: Callable[[int, int], tuple[int, int, int]] = giving(
+    "aclmdlQuerySizeFromMem", 2, count=2
+)
 unload: Callable[[int], int] = status("aclmdlUnload")
 execute: Callable[[int, int, int], int] = status("aclmdlExecute")
 execute_async: Callable[[int, int, int, int], int] = status("aclmdlExecuteAsync")
@@ -83,7 +97,9 @@ get_input_format: Callable[[int, int], int] = status("aclmdlGetInputFormat")
 get_output_format: Callable[[int, int], int] = status("aclmdlGetOutputFormat")
 get_input_data_type: Callable[[int, int], int] = status("aclmdlGetInputDataType")
 get_output_data_type: Callable[[int, int], int] = status("aclmdlGetOutputDataType")
-get_input_dynamic_gear_count: Callable[[int, int], Result] = giving("aclmdlGetInputDynamicGearCount", 2)
+get_input_dynamic_gear_count: Callable[[int, int], Result] = giving(
+    "aclmdlGetInputDynamicGearCount", 2
+)
 get_input_dims = _dims_of("aclmdlGetInputDims")
 get_input_dims_v2 = _dims_of("aclmdlGetInputDimsV2")
 get_output_dims = _dims_of("aclmdlGetOutputDims")
@@ -107,7 +123,10 @@ def get_dynamic_batch(model_desc: int) -> tuple[Batches, int]:
 
 def get_dynamic_hw(model_desc: int, index: int) -> tuple[ImageSizes, int]:
     gears, code = _get_image_sizes(model_desc, index)
-    return {"hwCount": gears.count, "hw": [gears.sizes[2 * i : 2 * i + 2] for i in range(gears.count)]}, code
+    return {
+        "hwCount": gears.count,
+        "hw": [gears.sizes[2 * i : 2 * i + 2] for i in range(gears.count)],
+    }, code
 
 
 def get_input_dynamic_dims(model_desc: int, index: int, gear_count: int) -> tuple[list[Dims], int]:

@@ -17,7 +17,9 @@ set_device: Callable[[int], int] = status("aclrtSetDevice")
 reset_device: Callable[[int], int] = status("aclrtResetDevice")
 reset_device_force: Callable[[int], int] = status("aclrtResetDeviceForce")
 synchronize_device: Callable[[], int] = status("aclrtSynchronizeDevice")
-device_can_access_peer: Callable[[int, int], Result] = giving("aclrtDeviceCanAccessPeer", 0, ctypes.c_int32)
+device_can_access_peer: Callable[[int, int], Result] = giving(
+    "aclrtDeviceCanAccessPeer", 0, ctypes.c_int32
+)
 device_enable_peer_access: Callable[[int, int], int] = status("aclrtDeviceEnablePeerAccess")
 device_disable_peer_access: Callable[[int], int] = status("aclrtDeviceDisablePeerAccess")
 
@@ -31,7 +33,9 @@ create_stream_with_config: Callable[[int, int], Result] = giving("aclrtCreateStr
 destroy_stream: Callable[[int], int] = status("aclrtDestroyStream")
 destroy_stream_force: Callable[[int], int] = status("aclrtDestroyStreamForce")
 synchronize_stream: Callable[[int], int] = status("aclrtSynchronizeStream")
-synchronize_stream_with_timeout: Callable[[int, int], int] = status("aclrtSynchronizeStreamWithTimeout")
+synchronize_stream_with_timeout: Callable[[int, int], int] = status(
+    "aclrtSynchronizeStreamWithTimeout"
+)
 stream_query: Callable[[int], Result] = giving("aclrtStreamQuery", 1, ctypes.c_int32)
 stream_wait_event: Callable[[int, int], int] = status("aclrtStreamWaitEvent")
 
@@ -42,7 +46,9 @@ record_event: Callable[[int, int], int] = status("aclrtRecordEvent")
 reset_event: Callable[[int, int], int] = status("aclrtResetEvent")
 synchronize_event: Callable[[int], int] = status("aclrtSynchronizeEvent")
 query_event_status: Callable[[int], Result] = giving("aclrtQueryEventStatus", 1, ctypes.c_int32)
-event_elapsed_time: Callable[[int, int], tuple[float, int]] = giving("aclrtEventElapsedTime", 0, ctypes.c_float)
+event_elapsed_time: Callable[[int, int], tuple[float, int]] = giving(
+    "aclrtEventElapsedTime", 0, ctypes.c_float
+)
 
 malloc: Callable[[int, int], Result] = giving("aclrtMalloc", 0)
 malloc_cached: Callable[[int, int], Result] = giving("aclrtMallocCached", 0)
@@ -73,7 +79,9 @@ def _run_callback(key: int) -> None:
 _callback = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(_run_callback)
 
 
-def launch_callback(fn: Callable[[Any], object], user_data_list: Any, block_type: int, stream: int) -> int:
+def launch_callback(
+    fn: Callable[[Any], object], user_data_list: Any, block_type: int, stream: int
+) -> int:
     key = next(_keys)
     _pending[key] = (fn, user_data_list)
     code = _launch_callback(_callback, key, block_type, stream)

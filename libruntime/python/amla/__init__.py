@@ -22,7 +22,10 @@ _FLOAT, _INT8, _INT32, _FORMAT_ND = 0, 2, 3, 2
 _TO_DEVICE, _TO_HOST = 1, 2
 
 _operators = ctypes.CDLL(str(LIBRARIES / "libopapi.so"))
-_create = {kind: bind(f"aclCreate{kind}", ctypes.c_uint64, _operators) for kind in ("Tensor", "Scalar", "IntArray")}
+_create = {
+    kind: bind(f"aclCreate{kind}", ctypes.c_uint64, _operators)
+    for kind in ("Tensor", "Scalar", "IntArray")
+}
 _destroy = {kind: bind(f"aclDestroy{kind}", source=_operators) for kind in _create}
 _plan = bind("aclnnExtShiftMatmulGetWorkspaceSize", source=_operators)
 _launch = bind("aclnnExtShiftMatmul", source=_operators)
@@ -74,7 +77,19 @@ def _tensor(owner: ExitStack, array: NDArray[Any], acl_type: int) -> tuple[int, 
     """One of the array's shape, and its memory."""
     address = _allocate(owner, array.nbytes)
     shape = (ctypes.c_int64 * array.ndim)(*array.shape)
-    return _object(owner, "Tensor", shape, array.ndim, acl_type, None, 0, _FORMAT_ND, shape, array.ndim, address), address
+    return _object(
+        owner,
+        "Tensor",
+        shape,
+        array.ndim,
+        acl_type,
+        None,
+        0,
+        _FORMAT_ND,
+        shape,
+        array.ndim,
+        address,
+    ), address
 
 
 def _copy(destination: int, source: int, size: int, kind: int) -> None:
@@ -137,7 +152,10 @@ class Context:
         if min(left.ndim, right.ndim) < 2 or left.shape[-1] != right.shape[-2]:
             raise ValueError(f"{left.shape} and {right.shape} cannot be multiplied")
         batch = np.broadcast_shapes(left.shape[:-2], right.shape[:-2])
-        out, share = np.empty((*batch, left.shape[-2], right.shape[-1]), np.int32), np.empty(1, np.float32)
+        out, share = (
+            np.empty((*batch, left.shape[-2], right.shape[-1]), np.int32),
+            np.empty(1, np.float32),
+        )
         with self._lock, self._keeping_current(), ExitStack() as owner:
             if not self._context:
                 raise ValueError("the context is closed")
@@ -152,15 +170,31 @@ class Context:
             )
         return out
 
-    def _multiply(self, owner: ExitStack, inputs: list[NDArray[Any]], outputs: list[NDArray[Any]]) -> None:
-        tensors, addresses = zip(*map(functools.partial(_tensor, owner), inputs + outputs, (_INT8, _INT8, _INT32, _FLOAT)), strict=True)
+    def _multiply(
+        self, owner: ExitStack, inputs: list[NDArray[Any]], outputs: list[NDArray[Any]]
+    ) -> None:
+        tensors, addresses = zip(
+            *map(
+                functools.partial(_tensor, owner), inputs + outputs, (_INT8, _INT8, _INT32, _FLOAT)
+            ),
+            strict=True,
+        )
         threshold = _object(owner, "Scalar", ctypes.byref(ctypes.c_float(self.threshold)), _FLOAT)
         shifts = (ctypes.c_int64 * len(self._patterns))(*self._patterns)
         patterns = _object(owner, "IntArray", shifts, len(shifts))
         size, executor = ctypes.c_uint64(), ctypes.c_uint64()
         for array, address in zip(inputs, addresses[:2], strict=True):
             _copy(address, array.ctypes.data, array.nbytes, _TO_DEVICE)
-        _check(_plan(*tensors[:2], threshold, patterns, *tensors[2:], ctypes.byref(size), ctypes.byref(executor)))
+        _check(
+            _plan(
+                *tensors[:2],
+                threshold,
+                patterns,
+                *tensors[2:],
+                ctypes.byref(size),
+                ctypes.byref(executor),
+            )
+        )
         _check(_launch(_allocate(owner, size.value), size.value, executor.value, None))
         _check(acl.rt.synchronize_stream(0))
         for array, address in zip(outputs, addresses[2:], strict=True):

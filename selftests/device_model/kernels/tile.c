@@ -33,6 +33,18 @@ void run_tile(const struct tile_args *args)
 		case CONVOLVE:
 			vd_convolve(descriptor);
 			break;
+		case DENSE:
+			vd_dense(descriptor);
+			break;
+		case DEPTHWISE:
+			vd_depthwise(descriptor);
+			break;
+		case WINOGRAD_IN:
+			vd_winograd_in(descriptor);
+			break;
+		case WINOGRAD_OUT:
+			vd_winograd_out(descriptor);
+			break;
 		default:
 			vd_matvec(descriptor);
 		}

@@ -11,7 +11,11 @@ enum tile_instruction {
 	MATVEC,
 	SCALED_MATVEC,
 	STENCIL,
-	CONVOLVE
+	CONVOLVE,
+	DENSE,
+	DEPTHWISE,
+	WINOGRAD_IN,
+	WINOGRAD_OUT
 };
 
 /* Up to two instructions, run in one block. */
@@ -25,6 +29,7 @@ struct tile_args {
 		struct vdavinci_cube cube;
 		struct vdavinci_scaled scaled;
 		struct vdavinci_stencil stencil;
+		struct vdavinci_layer layer;
 	} descriptor[2];
 };
 

@@ -8,20 +8,28 @@ enum { PRODUCTS, CAPPED, BIASED, WEIGHTS };
 /* To [batch][heads][positions][features]. */
 static struct tensor *split_heads(struct tensor *x, int64_t heads)
 {
-	EXPECT(rank_of(x) == 4 || (rank_of(x) == 3 && heads > 0), "an input is %s, with %ld heads", SHAPE(&x->view), heads);
-	return rank_of(x) == 4 ? x : move_axis(reshape(x, SIZES(size_of(x, 0), size_of(x, 1), heads, size_of(x, 2) / heads)), 2, 1);
+	EXPECT(rank_of(x) == 4 || (rank_of(x) == 3 && heads > 0), "an input is %s, with %ld heads",
+	       SHAPE(&x->view), heads);
+	return rank_of(x) == 4 ? x :
+				 move_axis(reshape(x, SIZES(size_of(x, 0), size_of(x, 1), heads,
+							    size_of(x, 2) / heads)),
+					   2, 1);
 }
 
 static struct tensor *merge_heads(struct tensor *y, const struct tensor *like)
 {
-	return rank_of(like) == 4 ? y : reshape(move_axis(y, 1, 2), SIZES(size_of(y, 0), size_of(y, 2), size_of(y, 1) * size_of(y, 3)));
+	return rank_of(like) == 4 ?
+		       y :
+		       reshape(move_axis(y, 1, 2),
+			       SIZES(size_of(y, 0), size_of(y, 2), size_of(y, 1) * size_of(y, 3)));
 }
 
 static struct tensor *repeat_heads(struct tensor *x, int64_t heads)
 {
 	struct view shape = x->view, repeated = shape;
 
-	EXPECT(size_of(x, 1) && heads % size_of(x, 1) == 0, "%ld heads of queries cannot share %ld of keys", heads, size_of(x, 1));
+	EXPECT(size_of(x, 1) && heads % size_of(x, 1) == 0,
+	       "%ld heads of queries cannot share %ld of keys", heads, size_of(x, 1));
 	if (heads == size_of(x, 1))
 		return x;
 	view_insert_axis(&repeated, 2);
@@ -38,9 +46,13 @@ static struct tensor *hide_unless(struct tensor *bias, struct tensor *seen)
 /* What is added to the scores; or NULL. */
 static struct tensor *bias_of(struct call *call, int64_t queries, int64_t keys)
 {
-	int64_t left = get_integer(call, "left_window_size", -1), right = get_integer(call, "right_window_size", -1), after[MAX_RANK] = {};
-	struct tensor *bias = OPTIONAL(MASK), *lengths = OPTIONAL(LENGTHS) ? along(IN(LENGTHS), 0, 4) : nullptr;
-	struct tensor *start = lengths ? OP(SUB, lengths, integer(queries)) : integer(OPTIONAL(PAST_KEY) ? size_of(IN(PAST_KEY), 2) : 0), *ahead;
+	int64_t left = get_integer(call, "left_window_size", -1),
+		right = get_integer(call, "right_window_size", -1), after[MAX_RANK] = {};
+	struct tensor *bias = OPTIONAL(MASK),
+		      *lengths = OPTIONAL(LENGTHS) ? along(IN(LENGTHS), 0, 4) : nullptr;
+	struct tensor *start = lengths ? OP(SUB, lengths, integer(queries)) :
+					 integer(OPTIONAL(PAST_KEY) ? size_of(IN(PAST_KEY), 2) : 0),
+		      *ahead;
 
 	if (bias) {
 		bias = type_of(bias) == BOOL ? hide_unless(nullptr, bias) : cast(bias, F32);
@@ -48,17 +60,20 @@ static struct tensor *bias_of(struct call *call, int64_t queries, int64_t keys)
 		bias = pad(bias, (int64_t[MAX_RANK]){}, after, real(-INFINITY));
 	}
 	right = get_integer(call, "is_causal", 0) ? 0 : right;
-	ahead = FN(I64, (iota(keys, 1, 2), iota(queries, 0, 2), start), WITH(SUB, X1), WITH(SUB, X2));
+	ahead = FN(I64, (iota(keys, 1, 2), iota(queries, 0, 2), start), WITH(SUB, X1),
+		   WITH(SUB, X2));
 	if (right >= 0)
 		bias = hide_unless(bias, FN(BOOL, (ahead, integer(right)), WITH(AT_MOST, X1)));
 	if (left >= 0)
 		bias = hide_unless(bias, FN(BOOL, (ahead, integer(-left)), WITH(AT_LEAST, X1)));
-	return lengths ? hide_unless(bias, FN(BOOL, (iota(keys, 1, 2), lengths), WITH(LESS, X1))) : bias;
+	return lengths ? hide_unless(bias, FN(BOOL, (iota(keys, 1, 2), lengths), WITH(LESS, X1))) :
+			 bias;
 }
 
 static void attention(struct call *call)
 {
-	struct tensor *q = cast(split_heads(IN(QUERY), get_integer(call, "q_num_heads", 0)), F32), *stages[WEIGHTS + 1], *shared[2], *bias, *seen, *y;
+	struct tensor *q = cast(split_heads(IN(QUERY), get_integer(call, "q_num_heads", 0)), F32),
+		      *stages[WEIGHTS + 1], *shared[2], *bias, *seen, *y;
 	int64_t heads = get_integer(call, "kv_num_heads", 0);
 	float cap = get_real(call, "softcap", 0);
 
@@ -66,30 +81,40 @@ static void attention(struct call *call)
 	for (size_t i = 0; i < 2; i++) {
 		struct tensor *now = split_heads(IN(KEY + i), heads);
 
-		call->out[1 + i] = OPTIONAL(PAST_KEY) ? concat((struct tensor *[]){ IN(PAST_KEY + i), now }, 2, 2) : now;
+		call->out[1 + i] =
+			OPTIONAL(PAST_KEY) ?
+				concat((struct tensor *[]){ IN(PAST_KEY + i), now }, 2, 2) :
+				now;
 		EXPECT(rank_of(call->out[1 + i]) == 4, "the past does not have four dimensions");
 		shared[i] = repeat_heads(call->out[1 + i], size_of(q, 1));
 	}
 	bias = bias_of(call, size_of(q, 2), size_of(*shared, 2));
-	stages[PRODUCTS] = OP(MUL, product(q, transpose(*shared)), real(get_real(call, "scale", 1 / sqrtf((float)size_of(q, 3)))));
-	stages[CAPPED] = cap ? FN(F32, (stages[PRODUCTS]), BY(DIV, cap), DO(TANH), BY(MUL, cap)) : stages[PRODUCTS];
+	stages[PRODUCTS] = OP(MUL, product(q, transpose(*shared)),
+			      real(get_real(call, "scale", 1 / sqrtf((float)size_of(q, 3)))));
+	stages[CAPPED] = cap ? FN(F32, (stages[PRODUCTS]), BY(DIV, cap), DO(TANH), BY(MUL, cap)) :
+			       stages[PRODUCTS];
 	stages[BIASED] = bias ? OP(ADD, stages[CAPPED], bias) : stages[CAPPED];
 	stages[WEIGHTS] = along_axis(OP_SOFTMAX, stages[BIASED], 3)->out;
 	y = product(stages[WEIGHTS], shared[1]);
 	/* A query that sees no key gives zeros. */
 	if (bias) {
-		seen = FN(BOOL, (reduce(bias, 1U << (rank_of(bias) - 1), GREATEST)), BY(EQUAL, -INFINITY), BY(EQUAL, 0));
+		seen = FN(BOOL, (reduce(bias, 1U << (rank_of(bias) - 1), GREATEST)),
+			  BY(EQUAL, -INFINITY), BY(EQUAL, 0));
 		stages[WEIGHTS] = choose(seen, stages[WEIGHTS], real(0));
 		y = choose(seen, y, real(0));
 	}
 	call->out[0] = merge_heads(cast(y, type_of(IN(QUERY))), IN(QUERY));
-	call->out[3] = cast(stages[axis_of(get_integer(call, "qk_matmul_output_mode", 0), countof(stages))], type_of(IN(QUERY)));
+	call->out[3] = cast(
+		stages[axis_of(get_integer(call, "qk_matmul_output_mode", 0), countof(stages))],
+		type_of(IN(QUERY)));
 }
 
 static void rotary_embedding(struct call *call)
 {
-	struct tensor *x = split_heads(IN(0), get_integer(call, "num_heads", 0)), *angles[2], *halves[2], *turned[2];
-	int64_t features = size_of(x, 3), half = (get_integer(call, "rotary_embedding_dim", 0) ?: features) / 2;
+	struct tensor *x = split_heads(IN(0), get_integer(call, "num_heads", 0)), *angles[2],
+		      *halves[2], *turned[2];
+	int64_t features = size_of(x, 3),
+		half = (get_integer(call, "rotary_embedding_dim", 0) ?: features) / 2;
 	bool interleaved = get_integer(call, "interleaved", 0);
 	struct view shape = x->view;
 
@@ -97,8 +122,10 @@ static void rotary_embedding(struct call *call)
 		angles[i] = insert_axis(OPTIONAL(3) ? take(IN(1 + i), IN(3), 0) : IN(1 + i), 1);
 		halves[i] = slice(x, 3, interleaved ? i : i * half, half, 1 + interleaved);
 	}
-	turned[0] = FN(shape.type, (halves[1], angles[1], halves[0], angles[0]), WITH(MUL, X1), NEGATED, WITH(ADD_PRODUCT, X2, X3));
-	turned[1] = FN(shape.type, (halves[0], angles[1], halves[1], angles[0]), WITH(MUL, X1), WITH(ADD_PRODUCT, X2, X3));
+	turned[0] = FN(shape.type, (halves[1], angles[1], halves[0], angles[0]), WITH(MUL, X1),
+		       NEGATED, WITH(ADD_PRODUCT, X2, X3));
+	turned[1] = FN(shape.type, (halves[0], angles[1], halves[1], angles[0]), WITH(MUL, X1),
+		       WITH(ADD_PRODUCT, X2, X3));
 	for (int i = 0; interleaved && i < 2; i++)
 		turned[i] = insert_axis(turned[i], 4);
 	shape.axis[3].size = 2 * half;

@@ -7,7 +7,8 @@
 /* X1 is the input once more. A variant is the result's type. */
 static void unary(struct call *call)
 {
-	*call->out = map(call->type->variant ?: type_of(IN(0)), SOURCES(IN(0), IN(0)), call->type->steps);
+	*call->out = map(call->type->variant ?: type_of(IN(0)), SOURCES(IN(0), IN(0)),
+			 call->type->steps);
 }
 
 static void predicate(struct call *call)
@@ -33,7 +34,8 @@ static void power(struct call *call)
 {
 	float exponent;
 
-	*call->out = is_number(IN(1), &exponent) && exponent == 2 ? OP(MUL, IN(0), IN(0)) : OP(POW, IN(0), IN(1));
+	*call->out = is_number(IN(1), &exponent) && exponent == 2 ? OP(MUL, IN(0), IN(0)) :
+								    OP(POW, IN(0), IN(1));
 }
 
 static void modulo(struct call *call)
@@ -43,7 +45,8 @@ static void modulo(struct call *call)
 	SUPPORT(!type_is_float(type_of(a)), "its operands are floats");
 	rest = FN(I64, (a, b, a), WITH(DIV, X1), NEGATED, WITH(MUL_ADD, X1, X2));
 	if (!get_integer(call, "fmod", 0))
-		rest = FN(I64, (FN(I64, (b, b), SIGN), rest, b), WITH(MUL, X1), BY(LESS, 0), WITH(MUL_ADD, X2, X1));
+		rest = FN(I64, (FN(I64, (b, b), SIGN), rest, b), WITH(MUL, X1), BY(LESS, 0),
+			  WITH(MUL_ADD, X2, X1));
 	*call->out = cast(rest, type_of(a));
 }
 
@@ -70,10 +73,13 @@ static void dropout(struct call *call)
 	float training = 0, ratio = get_real(call, "ratio", 0.5F);
 
 	attribute(call, "seed");
-	SUPPORT(!OPTIONAL(2) || (is_number(IN(2), &training) && (!training || (OPTIONAL(1) && is_number(IN(1), &ratio) && !ratio))),
+	SUPPORT(!OPTIONAL(2) ||
+			(is_number(IN(2), &training) &&
+			 (!training || (OPTIONAL(1) && is_number(IN(1), &ratio) && !ratio))),
 		"training mode is not supported");
 	call->out[0] = IN(0);
-	call->out[1] = expand(cast(integer(1), call->opset < 10 ? type_of(IN(0)) : BOOL), &IN(0)->view);
+	call->out[1] =
+		expand(cast(integer(1), call->opset < 10 ? type_of(IN(0)) : BOOL), &IN(0)->view);
 }
 
 static void clip(struct call *call)
@@ -87,7 +93,9 @@ static void clip(struct call *call)
 
 static void leaky_relu(struct call *call)
 {
-	*call->out = FN(type_of(IN(0)), (IN(0), call->type->variant ? IN(1) : real(get_real(call, "alpha", 0.01F))), LEAKY_RELU);
+	*call->out = FN(type_of(IN(0)),
+			(IN(0), call->type->variant ? IN(1) : real(get_real(call, "alpha", 0.01F))),
+			LEAKY_RELU);
 }
 
 enum { PLAIN_ELU, SCALED_ELU, CONTINUOUS_ELU };
@@ -97,29 +105,35 @@ static void elu(struct call *call)
 	bool scaled = call->type->variant == SCALED_ELU;
 	float alpha = get_real(call, "alpha", scaled ? 1.67326319F : 1);
 
-	*call->out = FN(type_of(IN(0)),
-			(IN(0), real(alpha), real(scaled ? get_real(call, "gamma", 1.05070102F) : 1),
-			 real(call->type->variant == CONTINUOUS_ELU ? 1 / alpha : 1), IN(0)),
-			ELU);
+	*call->out =
+		FN(type_of(IN(0)),
+		   (IN(0), real(alpha), real(scaled ? get_real(call, "gamma", 1.05070102F) : 1),
+		    real(call->type->variant == CONTINUOUS_ELU ? 1 / alpha : 1), IN(0)),
+		   ELU);
 }
 
 #define RAMP(alpha, beta) BY(MUL, alpha), BY(ADD, beta), BY(MAX, 0), BY(MIN, 1)
 
 static void hard_sigmoid(struct call *call)
 {
-	*call->out = FN(type_of(IN(0)), (IN(0)), RAMP(get_real(call, "alpha", 0.2F), get_real(call, "beta", 0.5F)));
+	*call->out = FN(type_of(IN(0)), (IN(0)),
+			RAMP(get_real(call, "alpha", 0.2F), get_real(call, "beta", 0.5F)));
 }
 
 static void thresholded_relu(struct call *call)
 {
-	*call->out = FN(type_of(IN(0)), (IN(0)), DO(SAVE), BY(GREATER, get_real(call, "alpha", 1)), WITH(SELECT, SAVED, IMMEDIATE));
+	*call->out = FN(type_of(IN(0)), (IN(0)), DO(SAVE), BY(GREATER, get_real(call, "alpha", 1)),
+			WITH(SELECT, SAVED, IMMEDIATE));
 }
 
 static void shrink(struct call *call)
 {
-	struct tensor *x = IN(0), *shifted = FN(F32, (FN(F32, (x, x), SIGN), x), WITH(MUL_ADD, IMMEDIATE, X1, 0, -get_real(call, "bias", 0)));
+	struct tensor *x = IN(0),
+		      *shifted = FN(F32, (FN(F32, (x, x), SIGN), x),
+				    WITH(MUL_ADD, IMMEDIATE, X1, 0, -get_real(call, "bias", 0)));
 
-	*call->out = FN(type_of(x), (x, shifted), DO(ABS), BY(GREATER, get_real(call, "lambd", 0.5F)), WITH(SELECT, X1, IMMEDIATE));
+	*call->out = FN(type_of(x), (x, shifted), DO(ABS),
+			BY(GREATER, get_real(call, "lambd", 0.5F)), WITH(SELECT, X1, IMMEDIATE));
 }
 
 /* With a variant, the activation is a gate for the second input. */
@@ -134,30 +148,39 @@ static void gate(struct call *call, const struct vdavinci_step *steps)
 
 static void gelu(struct call *call)
 {
-	gate(call, CHOICE("approximate", "none", "tanh") ? STEPS(VD_GELU_TANH_STEPS) : STEPS(VD_GELU_STEPS));
+	gate(call, CHOICE("approximate", "none", "tanh") ? STEPS(VD_GELU_TANH_STEPS) :
+							   STEPS(VD_GELU_STEPS));
 }
 
 static void swish(struct call *call)
 {
-	gate(call, STEPS(DO(SAVE), BY(MUL, -get_real(call, "alpha", 1)), DO(EXP), BY(ADD, 1), DO(RECIPROCAL), WITH(MUL, SAVED)));
+	gate(call, STEPS(DO(SAVE), BY(MUL, -get_real(call, "alpha", 1)), DO(EXP), BY(ADD, 1),
+			 DO(RECIPROCAL), WITH(MUL, SAVED)));
 }
 
 static void is_infinite(struct call *call)
 {
-	float positive = get_integer(call, "detect_positive", 1) ? INFINITY : NAN, negative = get_integer(call, "detect_negative", 1) ? -INFINITY : NAN;
+	float positive = get_integer(call, "detect_positive", 1) ? INFINITY : NAN,
+	      negative = get_integer(call, "detect_negative", 1) ? -INFINITY : NAN;
 
-	*call->out = FN(BOOL, (IN(0), IN(0)), BY(EQUAL, positive), DO(SAVE), WITH(LOAD, X1), BY(EQUAL, negative), WITH(MAX, SAVED));
+	*call->out = FN(BOOL, (IN(0), IN(0)), BY(EQUAL, positive), DO(SAVE), WITH(LOAD, X1),
+			BY(EQUAL, negative), WITH(MAX, SAVED));
 }
 
-/* The angle of (x, y) for x >= 0. A guess within 0.1, and then two turns by the tangent of what is left. */
+/* The angle of (x, y) for x >= 0. A guess within 0.1, and then two turns by the tangent of what is
+ * left. */
 static struct tensor *angle_of(struct tensor *x, struct tensor *y)
 {
-	struct tensor *angle = FN(F32, (y, x, y), DO(ABS), WITH(ADD, X1), DO(SAVE), WITH(LOAD, X2), WITH(DIV, SAVED), BY(MUL, (float)M_PI_2));
+	struct tensor *angle = FN(F32, (y, x, y), DO(ABS), WITH(ADD, X1), DO(SAVE), WITH(LOAD, X2),
+				  WITH(DIV, SAVED), BY(MUL, (float)M_PI_2));
 
 	for (int turn = 0; turn < 2; turn++) {
-		struct tensor *sine = FN(F32, (angle), DO(SIN)), *cosine = FN(F32, (angle), DO(COS));
-		struct tensor *ahead = FN(F32, (x, cosine, y, sine), WITH(MUL, X1), WITH(ADD_PRODUCT, X2, X3));
-		struct tensor *aside = FN(F32, (x, sine, y, cosine), WITH(MUL, X1), NEGATED, WITH(ADD_PRODUCT, X2, X3));
+		struct tensor *sine = FN(F32, (angle), DO(SIN)),
+			      *cosine = FN(F32, (angle), DO(COS));
+		struct tensor *ahead =
+			FN(F32, (x, cosine, y, sine), WITH(MUL, X1), WITH(ADD_PRODUCT, X2, X3));
+		struct tensor *aside = FN(F32, (x, sine, y, cosine), WITH(MUL, X1), NEGATED,
+					  WITH(ADD_PRODUCT, X2, X3));
 
 		angle = FN(F32, (aside, ahead, angle), WITH(DIV, X1), WITH(ADD, X2));
 	}
@@ -173,20 +196,26 @@ static void arc(struct call *call)
 	if (call->type->variant == ARCTANGENT)
 		angle = angle_of(real(1), FN(F32, (x), BY(MIN, 0x1p60F), BY(MAX, -0x1p60F)));
 	else
-		angle = angle_of(FN(F32, (x, x, real(1)), NEGATED, WITH(MUL_ADD, X1, X2), DO(SQRT)), x);
-	*call->out = call->type->variant == ARCCOSINE ? FN(type_of(x), (angle), NEGATED, BY(ADD, (float)M_PI_2)) : cast(angle, type_of(x));
+		angle = angle_of(FN(F32, (x, x, real(1)), NEGATED, WITH(MUL_ADD, X1, X2), DO(SQRT)),
+				 x);
+	*call->out = call->type->variant == ARCCOSINE ?
+			     FN(type_of(x), (angle), NEGATED, BY(ADD, (float)M_PI_2)) :
+			     cast(angle, type_of(x));
 }
 
 /* ln(|x| + sqrt(x^2 + 1)), in a form that neither cancels nor overflows. */
 static void area_sine(struct call *call)
 {
-	struct tensor *x = IN(0), *size = FN(F32, (x), DO(ABS)), *inverse = FN(F32, (size), DO(RECIPROCAL));
+	struct tensor *x = IN(0), *size = FN(F32, (x), DO(ABS)),
+		      *inverse = FN(F32, (size), DO(RECIPROCAL));
 
-	*call->out = FN(type_of(x), (inverse, inverse, size, FN(F32, (x, x), SIGN)), WITH(MUL, X1), BY(ADD, 1), DO(SQRT), WITH(ADD, X1),
-			DO(RECIPROCAL), WITH(MUL_ADD, X2, X2), DO(LOG1P), WITH(MUL, X3));
+	*call->out = FN(type_of(x), (inverse, inverse, size, FN(F32, (x, x), SIGN)), WITH(MUL, X1),
+			BY(ADD, 1), DO(SQRT), WITH(ADD, X1), DO(RECIPROCAL), WITH(MUL_ADD, X2, X2),
+			DO(LOG1P), WITH(MUL, X3));
 }
 
-#define SOFTPLUS DO(ABS), NEGATED, DO(EXP), DO(LOG1P), DO(SAVE), WITH(LOAD, X1), BY(MAX, 0), WITH(ADD, SAVED)
+#define SOFTPLUS \
+	DO(ABS), NEGATED, DO(EXP), DO(LOG1P), DO(SAVE), WITH(LOAD, X1), BY(MAX, 0), WITH(ADD, SAVED)
 #define UNARY(name, ...) { name, unary, 0, STEPS(__VA_ARGS__) }
 #define PREDICATE(name, ...) { name, predicate, 0, STEPS(__VA_ARGS__) }
 

@@ -4,17 +4,21 @@
 
 static void literal(struct call *call)
 {
-	static const char *const names[] = { "value", "value_int", "value_float", "value_ints", "value_floats" };
+	static const char *const names[] = { "value", "value_int", "value_float", "value_ints",
+					     "value_floats" };
 
 	for (size_t i = 0; i < countof(names); i++) {
 		const struct attribute *value = attribute(call, names[i]);
 		bool reals = strstr(names[i], "float");
-		const void *numbers = !value ? nullptr : reals ? (const void *)value->reals : value->integers;
+		const void *numbers = !value ? nullptr :
+				      reals  ? (const void *)value->reals :
+					       value->integers;
 
 		if (value && value->literal)
 			*call->out = tensor_of_literal(value->literal);
 		else if (numbers && value->count + (i > 2))
-			*call->out = constant(reals ? F32 : I64, i > 2, &(int64_t){ (int64_t)value->count }, numbers);
+			*call->out = constant(reals ? F32 : I64, i > 2,
+					      &(int64_t){ (int64_t)value->count }, numbers);
 	}
 }
 
@@ -26,12 +30,17 @@ static void constant_of_shape(struct call *call)
 
 	axes_of((struct ints){}, sizes.count);
 	shape = view_shaped(sizes.count, sizes.values);
-	*call->out = expand(value && value->literal ? reshape(tensor_of_literal(value->literal), 0, nullptr) : real(0), &shape);
+	*call->out = expand(value && value->literal ?
+				    reshape(tensor_of_literal(value->literal), 0, nullptr) :
+				    real(0),
+			    &shape);
 }
 
 static void shape(struct call *call)
 {
-	int64_t rank = (int64_t)rank_of(IN(0)), ends[] = { get_integer(call, "start", 0), get_integer(call, "end", rank) }, sizes[MAX_RANK + 1];
+	int64_t rank = (int64_t)rank_of(IN(0)),
+		ends[] = { get_integer(call, "start", 0), get_integer(call, "end", rank) },
+		sizes[MAX_RANK + 1];
 
 	for (int i = 0; i < 2; i++)
 		ends[i] = CLAMP(ends[i] < 0 ? ends[i] + rank : ends[i], 0, rank);
@@ -52,10 +61,13 @@ static void range(struct call *call)
 
 	attribute(call, "stash_type");
 	for (size_t i = 0; i < countof(numbers); i++)
-		numbers[i] = type_is_float(type) ? *reals_of(reshape(IN(i), 0, nullptr)) : (double)only_integer(IN(i));
+		numbers[i] = type_is_float(type) ? *reals_of(reshape(IN(i), 0, nullptr)) :
+						   (double)only_integer(IN(i));
 	count = (numbers[1] - numbers[0]) / numbers[2];
 	EXPECT(numbers[2] && count < MAX_ELEMENTS, "its step is zero, or too small");
-	*call->out = reshape(FN(type, (iota((int64_t)ceil(fmax(count, 0)), 0, 1), IN(2), IN(0)), WITH(MUL_ADD, X1, X2)), SIZES(-1));
+	*call->out = reshape(FN(type, (iota((int64_t)ceil(fmax(count, 0)), 0, 1), IN(2), IN(0)),
+				WITH(MUL_ADD, X1, X2)),
+			     SIZES(-1));
 }
 
 /* The column less the row, in the last two axes of @x. */
@@ -67,12 +79,14 @@ static struct tensor *diagonals(const struct tensor *x)
 
 static void eye(struct call *call)
 {
-	*call->out = FN(get_type(call, "dtype", type_of(IN(0))), (diagonals(IN(0)), integer(get_integer(call, "k", 0))), WITH(EQUAL, X1));
+	*call->out = FN(get_type(call, "dtype", type_of(IN(0))),
+			(diagonals(IN(0)), integer(get_integer(call, "k", 0))), WITH(EQUAL, X1));
 }
 
 static void triangle(struct call *call)
 {
-	uint8_t test = get_integer(call, "upper", 1) ? VDAVINCI_STEP_AT_LEAST : VDAVINCI_STEP_AT_MOST;
+	uint8_t test = get_integer(call, "upper", 1) ? VDAVINCI_STEP_AT_LEAST :
+						       VDAVINCI_STEP_AT_MOST;
 	struct tensor *kept = FN(BOOL, (diagonals(IN(0)), OPTIONAL(1) ?: integer(0)), { test, X1 });
 
 	*call->out = choose(kept, IN(0), integer(0));
@@ -83,15 +97,19 @@ enum { HANN, HAMMING, BLACKMAN };
 static void window(struct call *call)
 {
 	int64_t count = only_integer(IN(0)), period = count - !get_integer(call, "periodic", 1);
-	struct tensor *angles = FN(F32, (iota(count, 0, 1)), BY(MUL, (float)(2 * M_PI)), BY(DIV, (float)period));
-	float terms[][3] = { [HANN] = { 0.5F, 0.5F }, [HAMMING] = { 25 / 46.0F, 21 / 46.0F }, [BLACKMAN] = { 0.42F, 0.5F, 0.08F } };
+	struct tensor *angles =
+		FN(F32, (iota(count, 0, 1)), BY(MUL, (float)(2 * M_PI)), BY(DIV, (float)period));
+	float terms[][3] = { [HANN] = { 0.5F, 0.5F },
+			     [HAMMING] = { 25 / 46.0F, 21 / 46.0F },
+			     [BLACKMAN] = { 0.42F, 0.5F, 0.08F } };
 	float *own = terms[call->type->variant];
 
 	if (call->type->variant == HAMMING && call->opset >= 29) {
 		own[0] = get_real(call, "alpha", 0.54F);
 		own[1] = get_real(call, "beta", 0.46F);
 	}
-	*call->out = FN(get_type(call, "output_datatype", F32), (angles, angles), BY(MUL, 2), DO(COS), BY(MUL, own[2]), DO(SAVE), WITH(LOAD, X1), DO(COS),
+	*call->out = FN(get_type(call, "output_datatype", F32), (angles, angles), BY(MUL, 2),
+			DO(COS), BY(MUL, own[2]), DO(SAVE), WITH(LOAD, X1), DO(COS),
 			BY(MUL, -own[1]), BY(ADD, own[0]), WITH(ADD, SAVED));
 }
 
@@ -109,12 +127,17 @@ static void affine_grid(struct call *call)
 	view_insert_axis(&shape, dimensions);
 	for (size_t i = 0; i < dimensions; i++) {
 		size_t axis = dimensions - 1 - i;
-		float count = (float)view_size(&shape, axis), step = 2 / (corners ? fmaxf(count - 1, 1) : count);
+		float count = (float)view_size(&shape, axis),
+		      step = 2 / (corners ? fmaxf(count - 1, 1) : count);
 
-		columns[i] = expand(FN(F32, (iota(view_size(&shape, axis), axis, shape.rank)), BY(MUL, step), BY(ADD, corners ? -1 : step / 2 - 1)), &shape);
+		columns[i] = expand(FN(F32, (iota(view_size(&shape, axis), axis, shape.rank)),
+				       BY(MUL, step), BY(ADD, corners ? -1 : step / 2 - 1)),
+				    &shape);
 	}
 	columns[dimensions] = expand(real(1), &shape);
-	grid = product(reshape(concat(columns, dimensions + 1, dimensions), SIZES(-1, dimensions + 1)), transpose(IN(0)));
+	grid = product(reshape(concat(columns, dimensions + 1, dimensions),
+			       SIZES(-1, dimensions + 1)),
+		       transpose(IN(0)));
 	view_insert_axis(&shape, 0);
 	shape.axis[0].size = *sizes.values;
 	shape.axis[shape.rank - 1].size = (int64_t)dimensions;

@@ -43,17 +43,22 @@ static void gather_elements(struct call *call)
 }
 
 /* One index for @count axes of @table from @first on, out of one for each. */
-static struct tensor *flat_index(const struct tensor *table, size_t first, struct tensor *indices, size_t *count)
+static struct tensor *flat_index(const struct tensor *table, size_t first, struct tensor *indices,
+				 size_t *count)
 {
 	struct tensor *flat = integer(0);
 
-	EXPECT(rank_of(indices) > first && size_of(indices, -1) && first + size_of(indices, -1) <= rank_of(table),
+	EXPECT(rank_of(indices) > first && size_of(indices, -1) &&
+		       first + size_of(indices, -1) <= rank_of(table),
 	       "indices of %s do not fit %s", SHAPE(&indices->view), SHAPE(&table->view));
 	*count = size_of(indices, -1);
 	for (size_t i = 0; i < *count; i++) {
 		int64_t size = size_of(table, (int64_t)(first + i));
 
-		flat = FN(I64, (from_start(element(indices, rank_of(indices) - 1, (int64_t)i), size), flat, integer(size)), WITH(ADD_PRODUCT, X1, X2));
+		flat = FN(I64,
+			  (from_start(element(indices, rank_of(indices) - 1, (int64_t)i), size),
+			   flat, integer(size)),
+			  WITH(ADD_PRODUCT, X1, X2));
 	}
 	return flat;
 }
@@ -70,7 +75,11 @@ static void gather_tuples(struct call *call)
 	for (size_t i = batch + count; i < table->rank; i++)
 		shape.axis[shape.rank++].size = view_size(table, i);
 	index = reshape(index, SIZES(batches, view_span(&index->view, batch, rank_of(index)), 1));
-	*call->out = reshape_like(gather(reshape(IN(0), SIZES(batches, view_span(table, batch, batch + count), view_span(table, batch + count, table->rank))), index, 1), &shape);
+	*call->out = reshape_like(
+		gather(reshape(IN(0), SIZES(batches, view_span(table, batch, batch + count),
+					    view_span(table, batch + count, table->rank))),
+		       index, 1),
+		&shape);
 }
 
 static void scatter_tuples(struct call *call)
@@ -81,8 +90,10 @@ static void scatter_tuples(struct call *call)
 	int64_t width = view_span(table, count, table->rank);
 
 	CHOICE("reduction", "none");
-	*call->out = reshape_like(scatter(reshape(IN(0), SIZES(view_span(table, 0, count), width)), along(index, 0, 2),
-					  reshape(IN(2), SIZES(elements_of(index), width)), 0), table);
+	*call->out = reshape_like(scatter(reshape(IN(0), SIZES(view_span(table, 0, count), width)),
+					  along(index, 0, 2),
+					  reshape(IN(2), SIZES(elements_of(index), width)), 0),
+				  table);
 }
 
 static void scatter_elements(struct call *call)
@@ -91,13 +102,19 @@ static void scatter_elements(struct call *call)
 	size_t axis = GET_AXIS(0, table);
 
 	CHOICE("reduction", "none");
-	EXPECT(rank_of(index) == rank_of(table), "indices of %s do not fit %s", SHAPE(&index->view), SHAPE(&table->view));
+	EXPECT(rank_of(index) == rank_of(table), "indices of %s do not fit %s", SHAPE(&index->view),
+	       SHAPE(&table->view));
 	for (int64_t i = 0; i < (int64_t)rank_of(table); i++) {
-		struct tensor *place = (size_t)i == axis ? from_start(index, size_of(table, i)) : iota(size_of(index, i), i, rank_of(table));
+		struct tensor *place = (size_t)i == axis ?
+					       from_start(index, size_of(table, i)) :
+					       iota(size_of(index, i), i, rank_of(table));
 
-		flat = FN(I64, (place, flat, integer(size_of(table, i))), WITH(ADD_PRODUCT, X1, X2));
+		flat = FN(I64, (place, flat, integer(size_of(table, i))),
+			  WITH(ADD_PRODUCT, X1, X2));
 	}
-	*call->out = reshape_like(scatter(reshape(table, SIZES(-1)), reshape(flat, SIZES(-1)), reshape(IN(2), SIZES(-1)), 0), &table->view);
+	*call->out = reshape_like(scatter(reshape(table, SIZES(-1)), reshape(flat, SIZES(-1)),
+					  reshape(IN(2), SIZES(-1)), 0),
+				  &table->view);
 }
 
 static void one_hot(struct call *call)
@@ -106,15 +123,21 @@ static void one_hot(struct call *call)
 	size_t rank = rank_of(IN(0)) + 1, axis = axis_of(get_integer(call, "axis", -1), rank);
 	struct tensor *index = insert_axis(from_start(cast(IN(0), I64), depth), axis);
 
-	*call->out = choose(FN(BOOL, (index, iota(depth, axis, rank)), WITH(EQUAL, X1)), element(IN(2), 0, 1), element(IN(2), 0, 0));
+	*call->out = choose(FN(BOOL, (index, iota(depth, axis, rank)), WITH(EQUAL, X1)),
+			    element(IN(2), 0, 1), element(IN(2), 0, 0));
 }
 
 static void reverse_sequence(struct call *call)
 {
-	size_t rank = rank_of(IN(0)), time = axis_of(get_integer(call, "time_axis", 0), rank), batch = axis_of(get_integer(call, "batch_axis", 1), rank);
-	struct tensor *places = iota(size_of(IN(0), (int64_t)time), time, rank), *lengths = along(IN(1), batch, rank);
+	size_t rank = rank_of(IN(0)), time = axis_of(get_integer(call, "time_axis", 0), rank),
+	       batch = axis_of(get_integer(call, "batch_axis", 1), rank);
+	struct tensor *places = iota(size_of(IN(0), (int64_t)time), time, rank),
+		      *lengths = along(IN(1), batch, rank);
 
-	*call->out = gather(IN(0), FN(I64, (lengths, places), BY(SUB, 1), WITH(SUB, X1), DO(SAVE), BY(LESS, 0), WITH(SELECT, X1, SAVED)), time);
+	*call->out = gather(IN(0),
+			    FN(I64, (lengths, places), BY(SUB, 1), WITH(SUB, X1), DO(SAVE),
+			       BY(LESS, 0), WITH(SELECT, X1, SAVED)),
+			    time);
 }
 
 static void top_k(struct call *call)
@@ -126,9 +149,12 @@ static void top_k(struct call *call)
 
 	attribute(call, "sorted");
 	shape.axis[axis].size = OPTIONAL(1) ? only_integer(IN(1)) : get_integer(call, "k", -1);
-	EXPECT(view_size(&shape, axis) <= size_of(x, (int64_t)axis) && size_of(x, (int64_t)axis) <= INT32_MAX, "k does not fit %s", SHAPE(&x->view));
+	EXPECT(view_size(&shape, axis) <= size_of(x, (int64_t)axis) &&
+		       size_of(x, (int64_t)axis) <= INT32_MAX,
+	       "k does not fit %s", SHAPE(&x->view));
 	order = op_new(OP_ORDER, I64, &shape, 1, &x);
-	order->with = (struct parameters){ (int64_t)axis, .descending = get_integer(call, "largest", 1) != 0 };
+	order->with = (struct parameters){ (int64_t)axis,
+					   .descending = get_integer(call, "largest", 1) != 0 };
 	call->out[0] = gather(x, order->out, axis);
 	call->out[1] = order->out;
 }
@@ -137,16 +163,23 @@ static void top_k(struct call *call)
 static void likelihood_loss(struct call *call)
 {
 	enum { MEAN, TOTAL, EACH } reduction = CHOICE("reduction", "mean", "sum", "none");
-	struct tensor *logs = call->type->variant ? along_axis(OP_LOG_SOFTMAX, IN(0), 1)->out : IN(0);
-	struct tensor *ignored = FN(BOOL, (IN(1), integer(get_integer(call, "ignore_index", INT64_MIN))), WITH(EQUAL, X1));
+	struct tensor *logs = call->type->variant ? along_axis(OP_LOG_SOFTMAX, IN(0), 1)->out :
+						    IN(0);
+	struct tensor *ignored = FN(BOOL,
+				    (IN(1), integer(get_integer(call, "ignore_index", INT64_MIN))),
+				    WITH(EQUAL, X1));
 	struct tensor *classes = choose(ignored, integer(0), IN(1));
-	struct tensor *weights = choose(ignored, real(0), OPTIONAL(2) ? take(IN(2), classes, 0) : real(1));
+	struct tensor *weights =
+		choose(ignored, real(0), OPTIONAL(2) ? take(IN(2), classes, 0) : real(1));
 	struct tensor *losses = remove_axis(gather(logs, insert_axis(classes, 1), 1), 1);
 	uint32_t all = axes_from(losses, 0);
 
 	losses = choose(ignored, real(0), FN(F32, (losses, weights), WITH(MUL, X1), NEGATED));
 	if (reduction != EACH)
-		losses = drop_axes(reduction == MEAN ? OP(DIV, reduce(losses, all, SUM), reduce(weights, all, SUM)) : reduce(losses, all, SUM), all);
+		losses = drop_axes(reduction == MEAN ? OP(DIV, reduce(losses, all, SUM),
+							  reduce(weights, all, SUM)) :
+						       reduce(losses, all, SUM),
+				   all);
 	call->out[0] = cast(losses, type_of(IN(0)));
 	call->out[1] = logs;
 }

@@ -4,8 +4,11 @@
 
 const struct node_type *node_type_find(const char *name)
 {
-	static const struct node_type *const families[] = { function_nodes, shape_nodes, index_nodes, reduction_nodes, norm_nodes, product_nodes,
-							    window_nodes, resize_nodes, attention_nodes, recurrent_nodes, quantised_nodes, generator_nodes };
+	static const struct node_type *const families[] = {
+		function_nodes,	 shape_nodes,	  index_nodes,	   reduction_nodes,
+		norm_nodes,	 product_nodes,	  window_nodes,	   resize_nodes,
+		attention_nodes, recurrent_nodes, quantised_nodes, generator_nodes
+	};
 	static GHashTable *types;
 
 	if (!types) {
@@ -39,7 +42,8 @@ int64_t get_integer(struct call *call, const char *name, int64_t otherwise)
 {
 	const struct attribute *found = attribute(call, name);
 
-	EXPECT(!found || (found->integers && found->count == 1), "attribute %s is not an integer", name);
+	EXPECT(!found || (found->integers && found->count == 1), "attribute %s is not an integer",
+	       name);
 	return found ? *found->integers : otherwise;
 }
 
@@ -71,7 +75,8 @@ struct ints get_integers(struct call *call, const char *name, size_t index)
 	struct ints ints = OPTIONAL(index) ? integers_of(call->in[index]) : (struct ints){};
 
 	EXPECT(!found || found->integers, "attribute %s is not integers", name);
-	return found ? (struct ints){ name, found->integers, found->count } : (struct ints){ name, ints.values, ints.count };
+	return found ? (struct ints){ name, found->integers, found->count } :
+		       (struct ints){ name, ints.values, ints.count };
 }
 
 uint32_t get_type(struct call *call, const char *name, uint32_t otherwise)
@@ -79,13 +84,15 @@ uint32_t get_type(struct call *call, const char *name, uint32_t otherwise)
 	int64_t number = get_integer(call, name, 0);
 	struct element_type element = onnx_element_type(number);
 
-	SUPPORT(number ? element.type : otherwise, "%s is %s, which is not supported", name, element.name);
+	SUPPORT(number ? element.type : otherwise, "%s is %s, which is not supported", name,
+		element.name);
 	return number ? element.type : otherwise;
 }
 
 size_t axis_of(int64_t axis, size_t rank)
 {
-	EXPECT(axis >= -(int64_t)rank && axis < (int64_t)rank, "there is no axis %ld among %zu", axis, rank);
+	EXPECT(axis >= -(int64_t)rank && axis < (int64_t)rank, "there is no axis %ld among %zu",
+	       axis, rank);
 	return axis < 0 ? axis + rank : (size_t)axis;
 }
 
@@ -93,7 +100,8 @@ uint32_t axes_of(struct ints axes, size_t rank)
 {
 	uint32_t bits = 0;
 
-	SUPPORT(rank <= MAX_RANK, "a tensor would have %zu dimensions, and the limit is %d", rank, MAX_RANK);
+	SUPPORT(rank <= MAX_RANK, "a tensor would have %zu dimensions, and the limit is %d", rank,
+		MAX_RANK);
 	for (size_t i = 0; i < axes.count; i++)
 		bits |= 1U << axis_of(axes.values[i], rank);
 	return bits;
@@ -115,8 +123,10 @@ struct tensor *tensor_of_literal(const struct literal *literal)
 	struct tensor *tensor;
 	struct view shape;
 
-	SUPPORT(literal->data, "\"%s\" is %s, which is not supported", literal->name, literal->element.name);
-	SUPPORT(literal->rank <= MAX_RANK, "\"%s\" has %zu dimensions, and the limit is %d", literal->name, literal->rank, MAX_RANK);
+	SUPPORT(literal->data, "\"%s\" is %s, which is not supported", literal->name,
+		literal->element.name);
+	SUPPORT(literal->rank <= MAX_RANK, "\"%s\" has %zu dimensions, and the limit is %d",
+		literal->name, literal->rank, MAX_RANK);
 	shape = view_shaped(literal->rank, literal->sizes);
 	tensor = tensor_new(literal->element.type, &shape);
 	tensor_attach(tensor, literal->data);

@@ -20,8 +20,9 @@ struct node_type {
 };
 
 /* Each ends with a row that has no name. */
-extern const struct node_type function_nodes[], shape_nodes[], index_nodes[], reduction_nodes[], norm_nodes[], product_nodes[],
-	window_nodes[], resize_nodes[], attention_nodes[], recurrent_nodes[], quantised_nodes[], generator_nodes[];
+extern const struct node_type function_nodes[], shape_nodes[], index_nodes[], reduction_nodes[],
+	norm_nodes[], product_nodes[], window_nodes[], resize_nodes[], attention_nodes[],
+	recurrent_nodes[], quantised_nodes[], generator_nodes[];
 
 const struct node_type *node_type_find(const char *name);
 
@@ -32,7 +33,8 @@ struct call {
 	struct tensor **in; /* NULL where one is absent */
 	struct tensor **out; /* with room for MAX_FIXED_OUTPUTS at least */
 	const char *const *output_names;
-	const struct attribute **attributes; /* each becomes NULL in @unread once it has been read */
+	const struct attribute *
+		*attributes; /* each becomes NULL in @unread once it has been read */
 	const struct attribute **unread;
 };
 
@@ -49,7 +51,8 @@ float get_real(struct call *call, const char *name, float otherwise);
 /* The position of the attribute's text among the @choices, of which the first is the default. */
 size_t get_choice(struct call *call, const char *name, const char *const *choices);
 #define CHOICE(name, ...) get_choice(call, name, (const char *[]){ __VA_ARGS__, nullptr })
-/* From the attribute, or else from input @index if there is one. Without either, the values are NULL. */
+/* From the attribute, or else from input @index if there is one. Without either, the values are
+ * NULL. */
 struct ints get_integers(struct call *call, const char *name, size_t index);
 #define NO_INPUT SIZE_MAX
 uint32_t get_type(struct call *call, const char *name, uint32_t otherwise);

@@ -42,12 +42,15 @@ static void layer_norm(struct call *call)
 	weights = as_row(IN(1), x, axis);
 	if (weights)
 		bias = as_row(OPTIONAL(2), x, axis);
-	y = reshape_like(norm(call->type->variant, reshape_like(x, &rows), weights ?: real(1), bias, epsilon), &x->view);
+	y = reshape_like(norm(call->type->variant, reshape_like(x, &rows), weights ?: real(1), bias,
+			      epsilon),
+			 &x->view);
 	y = weights ? y : OP(MUL, y, IN(1));
 	call->out[0] = OPTIONAL(2) && !bias ? OP(ADD, y, IN(2)) : y;
 	if (WANTS(1) || WANTS(2)) {
 		call->out[1] = mean(x, axes_from(x, axis));
-		call->out[2] = inverse_deviation(variance(x, call->out[1], axes_from(x, axis)), epsilon);
+		call->out[2] =
+			inverse_deviation(variance(x, call->out[1], axes_from(x, axis)), epsilon);
 	}
 }
 
@@ -55,13 +58,19 @@ static void layer_norm(struct call *call)
 static void group_norm(struct call *call)
 {
 	struct tensor *x = IN(0), *y;
-	int64_t channels = size_of(x, (int64_t)axis_of(1, rank_of(x))), groups = call->type->variant ? get_integer(call, "num_groups", 0) : channels;
+	int64_t channels = size_of(x, (int64_t)axis_of(1, rank_of(x))),
+		groups = call->type->variant ? get_integer(call, "num_groups", 0) : channels;
 	/* Opset 18 has a scale for each group. */
 	int64_t scales = elements_of(IN(1));
 
-	EXPECT(groups > 0 && channels % groups == 0 && (scales == channels || scales == groups), "%ld groups do not fit %s", groups, SHAPE(&x->view));
-	y = norm(OP_LAYER_NORM, reshape(x, SIZES(size_of(x, 0), groups, -1)), nullptr, nullptr, get_epsilon(call));
-	y = FN(type_of(x), (reshape(y, SIZES(size_of(x, 0), scales, -1)), along(IN(1), 1, 3), along(IN(2), 1, 3)), WITH(MUL_ADD, X1, X2));
+	EXPECT(groups > 0 && channels % groups == 0 && (scales == channels || scales == groups),
+	       "%ld groups do not fit %s", groups, SHAPE(&x->view));
+	y = norm(OP_LAYER_NORM, reshape(x, SIZES(size_of(x, 0), groups, -1)), nullptr, nullptr,
+		 get_epsilon(call));
+	y = FN(type_of(x),
+	       (reshape(y, SIZES(size_of(x, 0), scales, -1)), along(IN(1), 1, 3),
+		along(IN(2), 1, 3)),
+	       WITH(MUL_ADD, X1, X2));
 	*call->out = reshape_like(y, &x->view);
 }
 
@@ -78,22 +87,33 @@ static void batch_norm(struct call *call)
 		centre = mean(x, others);
 		squares = variance(x, centre, others);
 		for (size_t i = 1; i <= 2; i++)
-			call->out[i] = FN(type_of(IN(2 + i)), (IN(2 + i), reshape(i == 1 ? centre : squares, SIZES(-1))), BY(MUL, momentum),
-					  WITH(ADD_PRODUCT, X1, IMMEDIATE, 0, 1 - momentum));
+			call->out[i] =
+				FN(type_of(IN(2 + i)),
+				   (IN(2 + i), reshape(i == 1 ? centre : squares, SIZES(-1))),
+				   BY(MUL, momentum),
+				   WITH(ADD_PRODUCT, X1, IMMEDIATE, 0, 1 - momentum));
 	}
 	scale = OP(MUL, inverse_deviation(squares, get_epsilon(call)), along(IN(1), 1, rank_of(x)));
-	shift = FN(F32, (centre, scale, along(IN(2), 1, rank_of(x))), NEGATED, WITH(MUL_ADD, X1, X2));
-	*call->out = reshape_like(FN(type_of(x), (x, scale, shift), WITH(MUL_ADD, X1, X2)), &IN(0)->view);
+	shift = FN(F32, (centre, scale, along(IN(2), 1, rank_of(x))), NEGATED,
+		   WITH(MUL_ADD, X1, X2));
+	*call->out = reshape_like(FN(type_of(x), (x, scale, shift), WITH(MUL_ADD, X1, X2)),
+				  &IN(0)->view);
 }
 
 static void mean_variance_norm(struct call *call)
 {
 	struct ints listed = get_integers(call, "axes", NO_INPUT);
 	struct tensor *x = IN(0), *centre;
-	uint32_t axes = axes_of(listed.values ? listed : (struct ints){ "", (int64_t[]){ 0, 2, 3 }, 3 }, rank_of(x)) ?: axes_from(x, 0);
+	uint32_t axes =
+		axes_of(listed.values ? listed : (struct ints){ "", (int64_t[]){ 0, 2, 3 }, 3 }, rank_of(x)) ?:
+			axes_from(x, 0);
 
 	centre = mean(x, axes);
-	*call->out = FN(type_of(x), (x, centre, FN(F32, (variance(x, centre, axes)), DO(SQRT), BY(ADD, get_real(call, "epsilon", 1e-9F)))), WITH(SUB, X1), WITH(DIV, X2));
+	*call->out = FN(type_of(x),
+			(x, centre,
+			 FN(F32, (variance(x, centre, axes)), DO(SQRT),
+			    BY(ADD, get_real(call, "epsilon", 1e-9F)))),
+			WITH(SUB, X1), WITH(DIV, X2));
 }
 
 static void lp_norm(struct call *call)
@@ -103,21 +123,29 @@ static void lp_norm(struct call *call)
 	int64_t p = get_integer(call, "p", 2);
 
 	EXPECT(p == 1 || p == 2, "p is %ld", p);
-	size = p == 1 ? reduce(FN(F32, (x), DO(ABS)), axes, SUM) : FN(F32, (reduce(FN(F32, (x), SQUARED), axes, SUM)), DO(SQRT));
-	*call->out = FN(type_of(x), (x, size), WITH(DIV, X1), DO(SAVE), WITH(LOAD, X1), WITH(SELECT, SAVED, IMMEDIATE));
+	size = p == 1 ? reduce(FN(F32, (x), DO(ABS)), axes, SUM) :
+			FN(F32, (reduce(FN(F32, (x), SQUARED), axes, SUM)), DO(SQRT));
+	*call->out = FN(type_of(x), (x, size), WITH(DIV, X1), DO(SAVE), WITH(LOAD, X1),
+			WITH(SELECT, SAVED, IMMEDIATE));
 }
 
 /* The channels are the rows of a pool. */
 static void local_response_norm(struct call *call)
 {
 	struct tensor *x = IN(0), *squares;
-	int64_t size = get_integer(call, "size", 0), channels = size_of(x, (int64_t)axis_of(1, rank_of(x))), pixels = view_span(&x->view, 2, rank_of(x));
-	struct window window = { { size, 1 }, { 1, 1 }, { 1, 1 }, { (size - 1) / 2 }, { size / 2 }, { channels, pixels } };
+	int64_t size = get_integer(call, "size", 0),
+		channels = size_of(x, (int64_t)axis_of(1, rank_of(x))),
+		pixels = view_span(&x->view, 2, rank_of(x));
+	struct window window = { { size, 1 },	     { 1, 1 },	   { 1, 1 },
+				 { (size - 1) / 2 }, { size / 2 }, { channels, pixels } };
 
 	EXPECT(size > 0 && size <= UINT16_MAX, "size is %ld", size);
-	squares = pool(reshape(FN(F32, (x), SQUARED), SIZES(1, size_of(x, 0), channels, pixels)), &window, SUM);
-	*call->out = FN(type_of(x), (reshape_like(squares, &x->view), x), BY(MUL, get_real(call, "alpha", 1e-4F) / (float)size),
-			BY(ADD, get_real(call, "bias", 1)), BY(POW, -get_real(call, "beta", 0.75F)), WITH(MUL, X1));
+	squares = pool(reshape(FN(F32, (x), SQUARED), SIZES(1, size_of(x, 0), channels, pixels)),
+		       &window, SUM);
+	*call->out = FN(type_of(x), (reshape_like(squares, &x->view), x),
+			BY(MUL, get_real(call, "alpha", 1e-4F) / (float)size),
+			BY(ADD, get_real(call, "bias", 1)), BY(POW, -get_real(call, "beta", 0.75F)),
+			WITH(MUL, X1));
 }
 
 /* clang-format off */

@@ -26,7 +26,8 @@ static struct tensor *scaled(struct tensor *x, float factor)
 
 static void gemm(struct call *call)
 {
-	struct tensor *a = get_integer(call, "transA", 0) && rank_of(IN(0)) > 1 ? transpose(IN(0)) : IN(0);
+	struct tensor *a = get_integer(call, "transA", 0) && rank_of(IN(0)) > 1 ? transpose(IN(0)) :
+										  IN(0);
 	struct tensor *b = get_integer(call, "transB", 0) ? transpose(IN(1)) : IN(1);
 	float beta = get_real(call, "beta", 1);
 
@@ -37,7 +38,8 @@ static void gemm(struct call *call)
 
 static void grouped_matmul(struct call *call)
 {
-	struct tensor *weights = take(get_integer(call, "transB", 0) ? transpose(IN(1)) : IN(1), IN(2), 0);
+	struct tensor *weights =
+		take(get_integer(call, "transB", 0) ? transpose(IN(1)) : IN(1), IN(2), 0);
 	struct tensor *y = remove_axis(multiply(insert_axis(insert_axis(IN(0), 1), 1), weights), 2);
 
 	*call->out = OPTIONAL(3) ? OP(ADD, y, take(IN(3), IN(2), 0)) : y;
@@ -55,9 +57,11 @@ static struct term label(const char *text, size_t rank)
 	size_t letters = strlen(text) - (dots ? 3 : 0), count = 0;
 	struct term term = {};
 
-	EXPECT(rank <= MAX_RANK && (dots ? letters <= rank : letters == rank), "\"%s\" does not fit %zu dimensions", text, rank);
+	EXPECT(rank <= MAX_RANK && (dots ? letters <= rank : letters == rank),
+	       "\"%s\" does not fit %zu dimensions", text, rank);
 	for (const char *next = text; *next; next += next == dots ? 3 : 1) {
-		EXPECT(next == dots || g_ascii_isalpha(*next), "\"%s\" is not a term of an equation", text);
+		EXPECT(next == dots || g_ascii_isalpha(*next),
+		       "\"%s\" is not a term of an equation", text);
 		for (size_t i = rank - letters; next == dots && i--;)
 			term.labels[count++] = (char)('0' + i);
 		if (next != dots)
@@ -66,7 +70,8 @@ static struct term label(const char *text, size_t rank)
 	return term;
 }
 
-/* Its axes in the order of @labels, with size 1 for those that it lacks. It sums over the others. */
+/* Its axes in the order of @labels, with size 1 for those that it lacks. It sums over the others.
+ */
 static struct tensor *arrange(struct term term, const char *labels)
 {
 	size_t rank = strlen(labels), count = 0;
@@ -85,15 +90,19 @@ static struct tensor *arrange(struct term term, const char *labels)
 		summed &= ~(1U << (own - term.labels));
 	}
 	for (size_t i = 0; term.labels[i]; i++) {
-		SUPPORT(strchr(term.labels, term.labels[i]) == term.labels + i, "a diagonal is not supported");
+		SUPPORT(strchr(term.labels, term.labels[i]) == term.labels + i,
+			"a diagonal is not supported");
 		if (summed >> i & 1)
 			order[count++] = (int64_t)i;
 	}
-	return reshape(permute(summed ? reduce(term.tensor, summed, SUM) : term.tensor, count, order), rank, sizes);
+	return reshape(permute(summed ? reduce(term.tensor, summed, SUM) : term.tensor, count,
+			       order),
+		       rank, sizes);
 }
 
 /* The labels of @from that are, or are not, in each of the other two. */
-static char *select_labels(const char *from, const char *first, bool in_first, const char *second, bool in_second)
+static char *select_labels(const char *from, const char *first, bool in_first, const char *second,
+			   bool in_second)
 {
 	char *chosen = NEW(char, strlen(from) + 1), *end = chosen;
 
@@ -107,11 +116,15 @@ static char *select_labels(const char *from, const char *first, bool in_first, c
 /* One product, which keeps the labels that are @needed later. */
 static struct term contract(struct term a, struct term b, const char *needed)
 {
-	const char *batch = select_labels(a.labels, b.labels, true, needed, true), *inner = select_labels(a.labels, b.labels, true, needed, false),
-		   *rows = select_labels(a.labels, b.labels, false, needed, true), *columns = select_labels(b.labels, a.labels, false, needed, true);
+	const char *batch = select_labels(a.labels, b.labels, true, needed, true),
+		   *inner = select_labels(a.labels, b.labels, true, needed, false),
+		   *rows = select_labels(a.labels, b.labels, false, needed, true),
+		   *columns = select_labels(b.labels, a.labels, false, needed, true);
 	const char *labels = text_of("%s%s%s", batch, rows, columns);
-	struct tensor *sides[] = { arrange(a, text_of("%s%s%s", batch, rows, inner)), arrange(b, text_of("%s%s%s", batch, inner, columns)) };
-	const size_t outer = strlen(batch), splits[] = { outer + strlen(rows), outer + strlen(inner) };
+	struct tensor *sides[] = { arrange(a, text_of("%s%s%s", batch, rows, inner)),
+				   arrange(b, text_of("%s%s%s", batch, inner, columns)) };
+	const size_t outer = strlen(batch),
+		     splits[] = { outer + strlen(rows), outer + strlen(inner) };
 	struct view shape = sides[0]->view;
 	struct term result = {};
 
@@ -123,7 +136,8 @@ static struct term contract(struct term a, struct term b, const char *needed)
 		struct view matrices = sides[i]->view;
 
 		matrices.axis[outer].size = view_span(&sides[i]->view, outer, splits[i]);
-		matrices.axis[outer + 1].size = view_span(&sides[i]->view, splits[i], matrices.rank);
+		matrices.axis[outer + 1].size =
+			view_span(&sides[i]->view, splits[i], matrices.rank);
 		matrices.rank = outer + 2;
 		sides[i] = reshape_like(sides[i], &matrices);
 	}
@@ -147,7 +161,9 @@ static const char *result_labels(const char *given, const char *all)
 			letters[count++] = (char)letter;
 	}
 	given = given ?: text_of("...%s", letters);
-	return text_of("%s", label(given, strstr(given, "...") ? strlen(given) - 3 + spread : strlen(given)).labels);
+	return text_of("%s", label(given, strstr(given, "...") ? strlen(given) - 3 + spread :
+								 strlen(given))
+				     .labels);
 }
 
 static void einsum(struct call *call)
@@ -158,7 +174,8 @@ static void einsum(struct call *call)
 	struct term terms[MAX_TERMS];
 
 	EXPECT(equation && equation->texts && equation->count, "it has no equation");
-	SUPPORT(call->inputs && call->inputs <= MAX_TERMS, "it has %zu inputs, and the limit is %d", call->inputs, MAX_TERMS);
+	SUPPORT(call->inputs && call->inputs <= MAX_TERMS, "it has %zu inputs, and the limit is %d",
+		call->inputs, MAX_TERMS);
 	text = select_labels(*equation->texts, " ", false, "", false);
 	arrow = strstr(text, "->");
 	if (arrow)

@@ -23,7 +23,8 @@ static struct tensor *spread(struct call *call, struct tensor *numbers, const st
 		return numbers ? reshape(numbers, 0, nullptr) : nullptr;
 	axis = axis_of(given, rank_of(x));
 	if (block > 0)
-		return take(numbers, OP(DIV, iota(size_of(x, (int64_t)axis), 0, 1), integer(block)), axis_of(given, rank_of(numbers)));
+		return take(numbers, OP(DIV, iota(size_of(x, (int64_t)axis), 0, 1), integer(block)),
+			    axis_of(given, rank_of(numbers)));
 	return along(numbers, axis, rank_of(x));
 }
 
@@ -35,12 +36,14 @@ static void quantise_node(struct call *call)
 	attribute(call, "saturate");
 	attribute(call, "precision");
 	EXPECT(!type_is_float(type), "its zero point is a float");
-	*call->out = quantise(cast(IN(0), F32), spread(call, checked_scale(IN(1)), IN(0)), cast(zero ?: integer(0), type));
+	*call->out = quantise(cast(IN(0), F32), spread(call, checked_scale(IN(1)), IN(0)),
+			      cast(zero ?: integer(0), type));
 }
 
 static void dequantise_node(struct call *call)
 {
-	*call->out = dequantise((struct quantised){ IN(0), spread(call, OPTIONAL(2), IN(0)) }, spread(call, checked_scale(IN(1)), IN(0)),
+	*call->out = dequantise((struct quantised){ IN(0), spread(call, OPTIONAL(2), IN(0)) },
+				spread(call, checked_scale(IN(1)), IN(0)),
 				get_type(call, "output_dtype", type_of(IN(1))));
 }
 
@@ -48,8 +51,9 @@ static void quantise_dynamically(struct call *call)
 {
 	struct tensor *x = IN(0), *flat = reshape(x, SIZES(-1));
 	struct tensor *low = FN(F32, (remove_axis(reduce(flat, 1, LEAST), 0)), BY(MIN, 0));
-	struct tensor *scale = FN(F32, (remove_axis(reduce(flat, 1, GREATEST), 0), low), BY(MAX, 0), WITH(SUB, X1), BY(DIV, UINT8_MAX),
-				  DO(SAVE), WITH(SELECT, SAVED, IMMEDIATE, 0, 1));
+	struct tensor *scale = FN(F32, (remove_axis(reduce(flat, 1, GREATEST), 0), low), BY(MAX, 0),
+				  WITH(SUB, X1), BY(DIV, UINT8_MAX), DO(SAVE),
+				  WITH(SELECT, SAVED, IMMEDIATE, 0, 1));
 
 	call->out[1] = scale;
 	call->out[2] = FN(U8, (low, scale), NEGATED, WITH(DIV, X1), DO(ROUND));
@@ -64,7 +68,8 @@ static struct quantised side(struct call *call, size_t which)
 	return (struct quantised){ IN(values), OPTIONAL(values + 2) };
 }
 
-static struct tensor *requantise(struct call *call, struct tensor *sums, struct tensor *left, struct tensor *right)
+static struct tensor *requantise(struct call *call, struct tensor *sums, struct tensor *left,
+				 struct tensor *right)
 {
 	struct tensor *scale = FN(F32, (checked_scale(left), checked_scale(right)), WITH(MUL, X1));
 
@@ -75,7 +80,8 @@ static void matmul(struct call *call)
 {
 	*call->out = integer_product(side(call, 0), side(call, 1));
 	if (call->type->variant)
-		*call->out = requantise(call, *call->out, rank_of(IN(1)) == 1 ? along(IN(1), 0, 2) : IN(1), IN(4));
+		*call->out = requantise(call, *call->out,
+					rank_of(IN(1)) == 1 ? along(IN(1), 0, 2) : IN(1), IN(4));
 }
 
 static void convolution(struct call *call)
@@ -89,7 +95,10 @@ static void convolution(struct call *call)
 	x.values = as_planes(x.values);
 	weights.values = as_planes(weights.values);
 	sums = integer_convolution(x, weights, OPTIONAL(8), &window, get_integer(call, "group", 1));
-	*call->out = from_planes(call->type->variant ? requantise(call, sums, IN(1), along(IN(4), 1, 4)) : cast(sums, I32), &sliding);
+	*call->out = from_planes(call->type->variant ?
+					 requantise(call, sums, IN(1), along(IN(4), 1, 4)) :
+					 cast(sums, I32),
+				 &sliding);
 }
 
 /* clang-format off */

@@ -22,26 +22,36 @@ static struct tensor *sigmoid_gate(const struct cell *cell, struct tensor *sums,
 {
 	sums = gate(cell, sums, number);
 	if (cell->peepholes)
-		sums = FN(F32, (sums, gate(cell, cell->peepholes, number), cell->c), WITH(ADD_PRODUCT, X1, X2));
+		sums = FN(F32, (sums, gate(cell, cell->peepholes, number), cell->c),
+			  WITH(ADD_PRODUCT, X1, X2));
 	return FN(F32, (sums), VD_SIGMOID_STEPS);
 }
 
 /* @x is the step's input, times its weights. */
 static void step(struct cell *cell, struct tensor *x)
 {
-	struct tensor *own = OP(ADD, product(cell->h, cell->weights), cell->bias), *sums = OP(ADD, own, x), *reset, *candidate;
+	struct tensor *own = OP(ADD, product(cell->h, cell->weights), cell->bias),
+		      *sums = OP(ADD, own, x), *reset, *candidate;
 
 	if (cell->gates == RNN) {
 		cell->h = FN(F32, (sums), DO(TANH));
 	} else if (cell->gates == GRU) {
 		reset = sigmoid_gate(cell, sums, 1);
-		candidate = cell->linear_before_reset ? OP(MUL, reset, gate(cell, own, 2)) :
-							OP(ADD, product(OP(MUL, reset, cell->h), gate(cell, cell->weights, 2)), gate(cell, cell->bias, 2));
-		cell->h = FN(F32, (candidate, gate(cell, x, 2), cell->h, sigmoid_gate(cell, sums, 0)), WITH(ADD, X1), DO(TANH), DO(SAVE), NEGATED,
-			     WITH(ADD, X2), WITH(MUL_ADD, X3, SAVED));
+		candidate =
+			cell->linear_before_reset ?
+				OP(MUL, reset, gate(cell, own, 2)) :
+				OP(ADD,
+				   product(OP(MUL, reset, cell->h), gate(cell, cell->weights, 2)),
+				   gate(cell, cell->bias, 2));
+		cell->h = FN(F32,
+			     (candidate, gate(cell, x, 2), cell->h, sigmoid_gate(cell, sums, 0)),
+			     WITH(ADD, X1), DO(TANH), DO(SAVE), NEGATED, WITH(ADD, X2),
+			     WITH(MUL_ADD, X3, SAVED));
 	} else {
-		cell->c = FN(F32, (gate(cell, sums, 3), sigmoid_gate(cell, sums, 0), sigmoid_gate(cell, sums, 2), cell->c), DO(TANH), WITH(MUL, X1),
-			     WITH(ADD_PRODUCT, X2, X3));
+		cell->c = FN(F32,
+			     (gate(cell, sums, 3), sigmoid_gate(cell, sums, 0),
+			      sigmoid_gate(cell, sums, 2), cell->c),
+			     DO(TANH), WITH(MUL, X1), WITH(ADD_PRODUCT, X2, X3));
 		cell->h = FN(F32, (cell->c, sigmoid_gate(cell, sums, 1)), DO(TANH), WITH(MUL, X1));
 	}
 }
@@ -53,27 +63,41 @@ static void check_activations(struct call *call)
 	size_t each = call->type->variant == RNN ? 1 : call->type->variant - 1;
 
 	for (size_t i = 0; listed && listed->texts && i < listed->count; i++)
-		SUPPORT(!g_ascii_strcasecmp(listed->texts[i], usual[each == 1 ? 1 : i % each]), "the activation %s is not supported here", listed->texts[i]);
+		SUPPORT(!g_ascii_strcasecmp(listed->texts[i], usual[each == 1 ? 1 : i % each]),
+			"the activation %s is not supported here", listed->texts[i]);
 	SUPPORT(!get_integer(call, "input_forget", 0), "input_forget is not supported");
 }
 
 /* Gives the three outputs for one direction, with an axis for that. */
-static void run_direction(struct call *call, struct cell cell, int64_t direction, bool backwards, bool batch_first, struct tensor *results[3])
+static void run_direction(struct call *call, struct cell cell, int64_t direction, bool backwards,
+			  bool batch_first, struct tensor *results[3])
 {
-	struct tensor *x = cast(move_axis(IN(X), batch_first, 0), F32), **outputs = NEW(struct tensor *, size_of(x, 0));
-	struct view state = view_shaped(SIZES(size_of(x, 1), cell.size)), biases = view_shaped(SIZES(2, cell.gates * cell.size));
-	struct tensor *bias = OPTIONAL(B) ? reshape_like(element(IN(B), 0, direction), &biases) : expand(real(0), &biases);
+	struct tensor *x = cast(move_axis(IN(X), batch_first, 0), F32),
+		      **outputs = NEW(struct tensor *, size_of(x, 0));
+	struct view state = view_shaped(SIZES(size_of(x, 1), cell.size)),
+		    biases = view_shaped(SIZES(2, cell.gates * cell.size));
+	struct tensor *bias = OPTIONAL(B) ? reshape_like(element(IN(B), 0, direction), &biases) :
+					    expand(real(0), &biases);
 	int64_t steps = size_of(x, 0);
 
 	cell.weights = transpose(element(IN(R), 0, direction));
 	cell.bias = element(bias, 0, 1);
 	cell.peepholes = OPTIONAL(PEEPHOLES) ? element(IN(PEEPHOLES), 0, direction) : nullptr;
-	cell.h = expand(OPTIONAL(INITIAL_H) ? cast(element(IN(INITIAL_H), batch_first, direction), F32) : real(0), &state);
-	cell.c = expand(OPTIONAL(INITIAL_C) ? cast(element(IN(INITIAL_C), batch_first, direction), F32) : real(0), &state);
+	cell.h = expand(OPTIONAL(INITIAL_H) ?
+				cast(element(IN(INITIAL_H), batch_first, direction), F32) :
+				real(0),
+			&state);
+	cell.c = expand(OPTIONAL(INITIAL_C) ?
+				cast(element(IN(INITIAL_C), batch_first, direction), F32) :
+				real(0),
+			&state);
 	x = OP(ADD, product(x, transpose(element(IN(W), 0, direction))), element(bias, 0, 0));
 	for (int64_t i = 0; i < steps; i++) {
 		int64_t time = backwards ? steps - 1 - i : i;
-		struct tensor *live = OPTIONAL(LENGTHS) ? FN(BOOL, (along(IN(LENGTHS), 0, 2), integer(time)), WITH(GREATER, X1)) : nullptr;
+		struct tensor *live = OPTIONAL(LENGTHS) ?
+					      FN(BOOL, (along(IN(LENGTHS), 0, 2), integer(time)),
+						 WITH(GREATER, X1)) :
+					      nullptr;
 		struct cell before = cell;
 
 		step(&cell, element(x, 0, time));
@@ -88,21 +112,32 @@ static void run_direction(struct call *call, struct cell cell, int64_t direction
 
 static void recurrent(struct call *call)
 {
-	enum { FORWARD, REVERSE, BOTH } way = CHOICE("direction", "forward", "reverse", "bidirectional");
+	enum {
+		FORWARD,
+		REVERSE,
+		BOTH
+	} way = CHOICE("direction", "forward", "reverse", "bidirectional");
 	bool batch_first = get_integer(call, "layout", 0);
 	struct tensor *results[2][3];
 	struct cell cell;
 
-	EXPECT(rank_of(IN(X)) == 3 && rank_of(IN(R)) == 3 && elements_of(IN(X)), "its input is %s", SHAPE(&IN(X)->view));
-	cell = (struct cell){ call->type->variant, size_of(IN(R), 2), get_integer(call, "linear_before_reset", 0) };
+	EXPECT(rank_of(IN(X)) == 3 && rank_of(IN(R)) == 3 && elements_of(IN(X)), "its input is %s",
+	       SHAPE(&IN(X)->view));
+	cell = (struct cell){ call->type->variant, size_of(IN(R), 2),
+			      get_integer(call, "linear_before_reset", 0) };
 	attribute(call, "hidden_size");
 	check_activations(call);
 	for (int i = 0; i <= (way == BOTH); i++)
 		run_direction(call, cell, i, i || way == REVERSE, batch_first, results[i]);
 	for (size_t i = 0; i < 3; i++) {
-		struct tensor *joined = way == BOTH ? concat((struct tensor *[]){ results[0][i], results[1][i] }, 2, !i) : results[0][i];
+		struct tensor *joined =
+			way == BOTH ?
+				concat((struct tensor *[]){ results[0][i], results[1][i] }, 2, !i) :
+				results[0][i];
 
-		call->out[i] = cast(batch_first ? move_axis(joined, rank_of(joined) - 2, 0) : joined, type_of(IN(X)));
+		call->out[i] =
+			cast(batch_first ? move_axis(joined, rank_of(joined) - 2, 0) : joined,
+			     type_of(IN(X)));
 	}
 }
 

@@ -25,7 +25,8 @@ static struct tensor *multiply_along(struct tensor *x, uint32_t axes)
 {
 	for (size_t i = 0; i < rank_of(x); i++) {
 		if (axes >> i & 1)
-			x = slice(scan(prepend(x, i, integer(1)), i, VDAVINCI_STEP_MUL), i, size_of(x, (int64_t)i), 1, 1);
+			x = slice(scan(prepend(x, i, integer(1)), i, VDAVINCI_STEP_MUL), i,
+				  size_of(x, (int64_t)i), 1, 1);
 	}
 	return x;
 }
@@ -37,15 +38,21 @@ static struct tensor *extreme(struct tensor *x, uint32_t axes, enum vdavinci_red
 	if (elements_of(x))
 		return result;
 	/* A cast saturates. */
-	return expand(cast(real(kind == LEAST ? INFINITY : type_of(x) == BOOL ? 0 : -INFINITY), type_of(x)), &result->view);
+	return expand(cast(real(kind == LEAST	   ? INFINITY :
+				type_of(x) == BOOL ? 0 :
+						     -INFINITY),
+			   type_of(x)),
+		      &result->view);
 }
 
 static struct tensor *log_sum_exp(struct tensor *x, uint32_t axes)
 {
 	struct tensor *largest = extreme(cast(x, F32), axes, GREATEST);
-	struct tensor *shift = FN(F32, (largest), DO(SAVE), DO(ABS), BY(LESS, INFINITY), WITH(SELECT, SAVED, IMMEDIATE));
+	struct tensor *shift = FN(F32, (largest), DO(SAVE), DO(ABS), BY(LESS, INFINITY),
+				  WITH(SELECT, SAVED, IMMEDIATE));
 
-	return FN(F32, (reduce(FN(F32, (x, shift), WITH(SUB, X1), DO(EXP)), axes, SUM), shift), DO(LOG), WITH(ADD, X1));
+	return FN(F32, (reduce(FN(F32, (x, shift), WITH(SUB, X1), DO(EXP)), axes, SUM), shift),
+		  DO(LOG), WITH(ADD, X1));
 }
 
 static struct tensor *reduce_by(enum reduction kind, struct tensor *x, uint32_t axes)
@@ -84,14 +91,17 @@ static void reduction(struct call *call)
 
 static void global_pool(struct call *call)
 {
-	*call->out = cast(reduce_by(call->type->variant, IN(0), axes_from(IN(0), 2)), type_of(IN(0)));
+	*call->out =
+		cast(reduce_by(call->type->variant, IN(0), axes_from(IN(0), 2)), type_of(IN(0)));
 }
 
 static void global_lp_pool(struct call *call)
 {
 	float p = (float)get_integer(call, "p", 2);
 
-	*call->out = FN(type_of(IN(0)), (reduce(FN(F32, (IN(0)), DO(ABS), BY(POW, p)), axes_from(IN(0), 2), SUM)), BY(POW, 1 / p));
+	*call->out = FN(type_of(IN(0)),
+			(reduce(FN(F32, (IN(0)), DO(ABS), BY(POW, p)), axes_from(IN(0), 2), SUM)),
+			BY(POW, 1 / p));
 }
 
 static struct tensor *reversed(struct tensor *x, size_t axis)
@@ -113,9 +123,11 @@ static void arg_extreme(struct call *call)
 {
 	size_t axis = GET_AXIS(0, IN(0));
 	bool last = get_integer(call, "select_last_index", 0);
-	struct tensor *place = first_extreme(last ? reversed(IN(0), axis) : IN(0), axis, call->type->variant);
+	struct tensor *place =
+		first_extreme(last ? reversed(IN(0), axis) : IN(0), axis, call->type->variant);
 
-	finish(call, last ? OP(SUB, integer(size_of(IN(0), (int64_t)axis) - 1), place) : place, 1U << axis);
+	finish(call, last ? OP(SUB, integer(size_of(IN(0), (int64_t)axis) - 1), place) : place,
+	       1U << axis);
 }
 
 /* Before opset 13, the axes from that one on count as one. */
@@ -126,12 +138,16 @@ static void softmax(struct call *call)
 	struct tensor *x = IN(0);
 
 	if (call->opset < 13 && axis + 1 < shape->rank) {
-		x = reshape(x, SIZES(view_span(shape, 0, axis), view_span(shape, axis, shape->rank)));
+		x = reshape(x,
+			    SIZES(view_span(shape, 0, axis), view_span(shape, axis, shape->rank)));
 		axis = 1;
 	}
 	EXPECT(type_is_float(shape->type), "its input is not floats");
 	if (call->type->variant == OP_FIRST_MATCH)
-		x = FN(shape->type, (first_extreme(x, axis, GREATEST), iota(size_of(x, (int64_t)axis), axis, rank_of(x))), WITH(EQUAL, X1));
+		x = FN(shape->type,
+		       (first_extreme(x, axis, GREATEST),
+			iota(size_of(x, (int64_t)axis), axis, rank_of(x))),
+		       WITH(EQUAL, X1));
 	else
 		x = along_axis(call->type->variant, x, axis)->out;
 	*call->out = reshape_like(x, shape);
@@ -144,7 +160,8 @@ static void cumulate(struct call *call)
 	struct tensor *x = backwards ? reversed(IN(0), axis) : IN(0);
 
 	if (get_integer(call, "exclusive", 0))
-		x = slice(prepend(x, axis, integer(call->type->variant == VDAVINCI_STEP_MUL)), axis, 0, size_of(x, (int64_t)axis), 1);
+		x = slice(prepend(x, axis, integer(call->type->variant == VDAVINCI_STEP_MUL)), axis,
+			  0, size_of(x, (int64_t)axis), 1);
 	x = scan(x, axis, call->type->variant);
 	*call->out = backwards ? reversed(x, axis) : x;
 }

@@ -1,11 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Resizes go an axis at a time: each output is a weighted sum of a few slices, which atc chooses. */
+/* Resizes go an axis at a time: each output is a weighted sum of a few slices, which atc chooses.
+ */
 #include "node.h"
 
 #define MAX_TAP_TABLE (1 << 24)
 
 enum mode { NEAREST, LINEAR, CUBIC };
-enum mapping { HALF_PIXEL, HALF_PIXEL_SYMMETRIC, PYTORCH_HALF_PIXEL, ALIGN_CORNERS, ASYMMETRIC, TF_HALF_PIXEL };
+enum mapping {
+	HALF_PIXEL,
+	HALF_PIXEL_SYMMETRIC,
+	PYTORCH_HALF_PIXEL,
+	ALIGN_CORNERS,
+	ASYMMETRIC,
+	TF_HALF_PIXEL
+};
 enum rounding { PREFER_FLOOR, PREFER_CEIL, FLOOR, CEIL };
 
 struct resize {
@@ -20,7 +28,8 @@ struct resize {
 
 static double source_place(const struct resize *resize, size_t axis, double source, double place)
 {
-	double scale = resize->scale[axis], size = (double)resize->size[axis], centred = (place + 0.5) / scale - 0.5;
+	double scale = resize->scale[axis], size = (double)resize->size[axis],
+	       centred = (place + 0.5) / scale - 0.5;
 
 	/* clang-format off */
 	switch (resize->mapping) {
@@ -59,58 +68,75 @@ static struct tensor *resize_axis(const struct resize *resize, struct tensor *x,
 {
 	const int64_t source = size_of(x, (int64_t)axis), size = resize->size[axis];
 	const double squeeze = resize->antialias ? fmin(resize->scale[axis], 1) : 1;
-	const int64_t side = (int64_t)fmin(ceil((double)resize->mode / squeeze), MAX_TAP_TABLE), taps = max(2 * side, 1);
+	const int64_t side = (int64_t)fmin(ceil((double)resize->mode / squeeze), MAX_TAP_TABLE),
+		      taps = max(2 * side, 1);
 	struct tensor *sum = nullptr;
 	int64_t *places;
 	float *weights;
 
-	SUPPORT(source && size > 0 && size <= MAX_TAP_TABLE / taps, "a size of %ld is not supported", size);
-	places = NEW(int64_t, taps * size);
-	weights = NEW(float, taps * size);
+	SUPPORT(source && size > 0 && size <= MAX_TAP_TABLE / taps,
+		"a size of %ld is not supported", size);
+	places = NEW(int64_t, taps *size);
+	weights = NEW(float, taps *size);
 	for (int64_t i = 0; i < size; i++) {
 		double centre = source_place(resize, axis, (double)source, (double)i), total = 0;
 
 		for (int64_t tap = 0; tap < taps; tap++) {
-			double place = resize->mode ? floor(centre) + (double)(tap + 1 - side) : nearest(resize, centre);
+			double place = resize->mode ? floor(centre) + (double)(tap + 1 - side) :
+						      nearest(resize, centre);
 			double inside = fmin(fmax(place, 0), (double)source - 1);
 
 			places[tap * size + i] = (int64_t)inside;
-			weights[tap * size + i] = resize->excludes_outside && place != inside ? 0 : (float)weight_at(resize, fabs(place - centre) * squeeze);
+			weights[tap * size + i] =
+				resize->excludes_outside && place != inside ?
+					0 :
+					(float)weight_at(resize, fabs(place - centre) * squeeze);
 			total += weights[tap * size + i];
 		}
 		for (int64_t tap = 0; tap < taps; tap++)
 			weights[tap * size + i] /= (float)total;
 	}
 	for (int64_t tap = 0; tap < taps; tap++) {
-		struct tensor *slices = take(x, constant(I64, SIZES(size), places + tap * size), axis), *weight;
+		struct tensor *slices = take(x, constant(I64, SIZES(size), places + tap * size),
+					     axis),
+			      *weight;
 
 		if (resize->mode == NEAREST)
 			return slices;
 		weight = along(constant(F32, SIZES(size), weights + tap * size), axis, rank_of(x));
-		sum = sum ? FN(F32, (sum, slices, weight), WITH(ADD_PRODUCT, X1, X2)) : FN(F32, (slices, weight), WITH(MUL, X1));
+		sum = sum ? FN(F32, (sum, slices, weight), WITH(ADD_PRODUCT, X1, X2)) :
+			    FN(F32, (slices, weight), WITH(MUL, X1));
 	}
 	return sum;
 }
 
 static void read_sizes(struct call *call, struct resize *resize, struct tensor *scales)
 {
-	enum { STRETCH, NOT_LARGER, NOT_SMALLER } policy = CHOICE("keep_aspect_ratio_policy", "stretch", "not_larger", "not_smaller");
-	struct ints axes = get_integers(call, "axes", NO_INPUT), sizes = get_integers(call, "sizes", 3);
+	enum {
+		STRETCH,
+		NOT_LARGER,
+		NOT_SMALLER
+	} policy = CHOICE("keep_aspect_ratio_policy", "stretch", "not_larger", "not_smaller");
+	struct ints axes = get_integers(call, "axes", NO_INPUT),
+		    sizes = get_integers(call, "sizes", 3);
 	const struct view *x = &IN(0)->view;
 	size_t count = axes.count ?: x->rank;
 	const float *factors = !sizes.count && scales ? reals_of(scales) : nullptr;
 	double common = policy == NOT_LARGER ? INFINITY : 0;
 
-	EXPECT((factors ? (size_t)elements_of(scales) : sizes.count) == count, "it needs a scale or a size for each of %zu axes", count);
+	EXPECT((factors ? (size_t)elements_of(scales) : sizes.count) == count,
+	       "it needs a scale or a size for each of %zu axes", count);
 	for (int pass = 0; pass < 2; pass++) {
 		for (size_t i = 0; i < count; i++) {
 			size_t axis = axes.count ? axis_of(axes.values[i], x->rank) : i;
-			double source = (double)view_size(x, axis), scale = factors ? factors[i] : (double)sizes.values[i] / source;
+			double source = (double)view_size(x, axis),
+			       scale = factors ? factors[i] : (double)sizes.values[i] / source;
 
 			EXPECT(scale > 0 && scale * source <= MAX_ELEMENTS, "a scale is %g", scale);
 			common = policy == NOT_LARGER ? fmin(common, scale) : fmax(common, scale);
 			resize->scale[axis] = policy && !factors ? common : scale;
-			resize->size[axis] = factors ? (int64_t)(factors[i] * (float)source) : llround(resize->scale[axis] * source);
+			resize->size[axis] = factors ? (int64_t)(factors[i] * (float)source) :
+						       llround(resize->scale[axis] * source);
 		}
 	}
 }
@@ -121,8 +147,13 @@ static void resize_node(struct call *call)
 	bool old = call->type->variant || call->opset < 11;
 	struct resize resize = {
 		CHOICE("mode", "nearest", "linear", "cubic"),
-		old ? ASYMMETRIC : CHOICE("coordinate_transformation_mode", "half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners", "asymmetric", "tf_half_pixel_for_nn"),
-		old ? FLOOR : CHOICE("nearest_mode", "round_prefer_floor", "round_prefer_ceil", "floor", "ceil"),
+		old ? ASYMMETRIC :
+		      CHOICE("coordinate_transformation_mode", "half_pixel", "half_pixel_symmetric",
+			     "pytorch_half_pixel", "align_corners", "asymmetric",
+			     "tf_half_pixel_for_nn"),
+		old ? FLOOR :
+		      CHOICE("nearest_mode", "round_prefer_floor", "round_prefer_ceil", "floor",
+			     "ceil"),
 		get_real(call, "cubic_coeff_a", -0.75F),
 		get_integer(call, "antialias", 0),
 		get_integer(call, "exclude_outside", 0),
@@ -130,7 +161,9 @@ static void resize_node(struct call *call)
 	struct tensor *x = IN(0);
 
 	attribute(call, "extrapolation_value");
-	read_sizes(call, &resize, listed && listed->reals ? constant(F32, SIZES(listed->count), listed->reals) : OPTIONAL(old ? 1U : 2U));
+	read_sizes(call, &resize,
+		   listed && listed->reals ? constant(F32, SIZES(listed->count), listed->reals) :
+					     OPTIONAL(old ? 1U : 2U));
 	for (size_t axis = rank_of(x); axis--;) {
 		if (resize.scale[axis] && resize.scale[axis] != 1)
 			x = resize_axis(&resize, x, axis);

@@ -10,12 +10,14 @@
 /* Always three, of which the first ones may be trivial. */
 struct sliding {
 	size_t dimensions; /* that the node has */
-	int64_t source[MAX_DIMENSIONS], size[MAX_DIMENSIONS], stride[MAX_DIMENSIONS], dilation[MAX_DIMENSIONS], before[MAX_DIMENSIONS],
-		after[MAX_DIMENSIONS], places[MAX_DIMENSIONS];
+	int64_t source[MAX_DIMENSIONS], size[MAX_DIMENSIONS], stride[MAX_DIMENSIONS],
+		dilation[MAX_DIMENSIONS], before[MAX_DIMENSIONS], after[MAX_DIMENSIONS],
+		places[MAX_DIMENSIONS];
 };
 
 /* @weights are NULL for a pool. */
-struct sliding read_sliding(struct call *call, const struct tensor *x, const struct tensor *weights, bool transposed);
+struct sliding read_sliding(struct call *call, const struct tensor *x, const struct tensor *weights,
+			    bool transposed);
 /* Over the last two dimensions. */
 struct window plane_window(const struct sliding *sliding);
 /* A tensor of one dimension as one of two; and the reverse. */

@@ -48,7 +48,8 @@ static struct source_graph *read_subgraph(struct importer *importer, ProtobufCBi
 	Onnx__Graph *part;
 
 	if (++importer->depth > MAX_NESTING)
-		fail(BAD_MODEL, "Flatten the model.", "subgraphs are nested more than %d deep", MAX_NESTING);
+		fail(BAD_MODEL, "Flatten the model.", "subgraphs are nested more than %d deep",
+		     MAX_NESTING);
 	part = onnx__graph__unpack(nullptr, bytes->len, bytes->data);
 	if (!part)
 		fail(BAD_MODEL, EXPORT_AGAIN, "a subgraph is corrupt");
@@ -59,7 +60,8 @@ static struct source_graph *read_subgraph(struct importer *importer, ProtobufCBi
 	return result;
 }
 
-static struct attribute *read_attributes(struct importer *importer, Onnx__Attribute *const *list, size_t count)
+static struct attribute *read_attributes(struct importer *importer, Onnx__Attribute *const *list,
+					 size_t count)
 {
 	struct attribute *attributes = NEW(struct attribute, count);
 
@@ -67,7 +69,11 @@ static struct attribute *read_attributes(struct importer *importer, Onnx__Attrib
 		Onnx__Attribute *from = list[i];
 		struct attribute *to = &attributes[i];
 
-		*to = (struct attribute){ from->name ?: "", from->ref_attr_name && *from->ref_attr_name ? from->ref_attr_name : nullptr, 1 };
+		*to = (struct attribute){ from->name ?: "",
+					  from->ref_attr_name && *from->ref_attr_name ?
+						  from->ref_attr_name :
+						  nullptr,
+					  1 };
 		if (from->has_i || from->type == INT_ATTRIBUTE) {
 			to->integers = &from->i;
 		} else if (from->has_f || from->type == FLOAT_ATTRIBUTE) {
@@ -84,18 +90,22 @@ static struct attribute *read_attributes(struct importer *importer, Onnx__Attrib
 		} else {
 			to->count = from->n_ints ?: from->n_floats ?: from->n_strings;
 			to->integers = from->n_ints == to->count ? from->ints ?: &from->i : nullptr;
-			to->reals = from->n_floats == to->count ? from->floats ?: &from->f : nullptr;
-			to->texts = from->n_strings == to->count ? (const char **)from->strings : nullptr;
+			to->reals = from->n_floats == to->count ? from->floats ?: &from->f :
+								  nullptr;
+			to->texts = from->n_strings == to->count ? (const char **)from->strings :
+								   nullptr;
 		}
 	}
 	return attributes;
 }
 
-static void read_nodes(struct importer *importer, struct source_graph *part, Onnx__Node *const *list, size_t count)
+static void read_nodes(struct importer *importer, struct source_graph *part,
+		       Onnx__Node *const *list, size_t count)
 {
 	importer->nodes += count;
 	if (importer->nodes > MAX_NODES)
-		fail(BAD_MODEL, "Split the model.", "the model is oversized: it has more than %d nodes", MAX_NODES);
+		fail(BAD_MODEL, "Split the model.",
+		     "the model is oversized: it has more than %d nodes", MAX_NODES);
 	part->node_count = count;
 	part->nodes = NEW(struct node, count);
 	for (size_t i = 0; i < count; i++) {
@@ -129,7 +139,9 @@ static struct declaration read_declaration(const Onnx__ValueInfo *value)
 	declaration.rank = type->shape ? type->shape->n_dim : 0;
 	declaration.sizes = NEW(int64_t, declaration.rank);
 	for (size_t i = 0; i < declaration.rank; i++)
-		declaration.sizes[i] = type->shape->dim[i]->has_dim_value ? max(type->shape->dim[i]->dim_value, UNKNOWN_SIZE) : UNKNOWN_SIZE;
+		declaration.sizes[i] = type->shape->dim[i]->has_dim_value ?
+					       max(type->shape->dim[i]->dim_value, UNKNOWN_SIZE) :
+					       UNKNOWN_SIZE;
 	return declaration;
 }
 
@@ -139,12 +151,14 @@ static struct source_graph *read_graph(struct importer *importer, const Onnx__Gr
 	struct source_graph *result = NEW(struct source_graph, 1);
 
 	if (part->n_sparse_initializer)
-		fail(UNSUPPORTED_NODE, "Export the model with dense weights.", "sparse initializers are not supported");
+		fail(UNSUPPORTED_NODE, "Export the model with dense weights.",
+		     "sparse initializers are not supported");
 	result->literal_count = part->n_initializer;
 	result->literals = NEW(struct literal, part->n_initializer);
 	importer->literals += part->n_initializer;
 	for (size_t i = 0; i < part->n_initializer; i++) {
-		importer->bytes += read_literal(&result->literals[i], part->initializer[i], importer->folder);
+		importer->bytes +=
+			read_literal(&result->literals[i], part->initializer[i], importer->folder);
 		g_hash_table_add(initialised, (void *)result->literals[i].name);
 		progress("reading weights", i, part->n_initializer);
 	}
@@ -173,7 +187,9 @@ static void read_functions(struct importer *importer, const Onnx__Model *model)
 	for (size_t i = 0; i < model->n_functions; i++) {
 		const Onnx__Function *from = model->functions[i];
 
-		g_hash_table_insert(importer->functions, function_key(from->domain, from->name, from->overload), &functions[i]);
+		g_hash_table_insert(importer->functions,
+				    function_key(from->domain, from->name, from->overload),
+				    &functions[i]);
 	}
 	for (size_t i = 0; i < model->n_functions; i++) {
 		const Onnx__Function *from = model->functions[i];
@@ -186,7 +202,8 @@ static void read_functions(struct importer *importer, const Onnx__Model *model)
 			to->inputs[j].name = from->input[j];
 		to->outputs = (struct names){ from->n_output, (const char **)from->output };
 		to->attribute_count = from->n_attribute_proto;
-		to->attributes = read_attributes(importer, from->attribute_proto, from->n_attribute_proto);
+		to->attributes =
+			read_attributes(importer, from->attribute_proto, from->n_attribute_proto);
 		read_nodes(importer, to, from->node, from->n_node);
 	}
 	importer->opset = opset;
@@ -199,13 +216,16 @@ static Onnx__Model *read_model(const char *path)
 	Onnx__Model *model;
 
 	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-		fail(BAD_FILE, "Check the path that --model gives.", "%s does not exist, or is not a regular file", path);
+		fail(BAD_FILE, "Check the path that --model gives.",
+		     "%s does not exist, or is not a regular file", path);
 	file = g_mapped_file_new(path, false, &error);
 	if (!file)
 		fail(BAD_FILE, "Check the path that --model gives.", "%s", error->message);
 	if (g_mapped_file_get_length(file) > MAX_FILE_SIZE)
-		fail(BAD_MODEL, "Save it with its weights as external data.", "%s is oversized: an ONNX file has less than 2 GiB", path);
-	model = onnx__model__unpack(nullptr, g_mapped_file_get_length(file), (const uint8_t *)g_mapped_file_get_contents(file));
+		fail(BAD_MODEL, "Save it with its weights as external data.",
+		     "%s is oversized: an ONNX file has less than 2 GiB", path);
+	model = onnx__model__unpack(nullptr, g_mapped_file_get_length(file),
+				    (const uint8_t *)g_mapped_file_get_contents(file));
 	if (!model || !model->graph || !model->n_opset_import)
 		fail(BAD_MODEL, EXPORT_AGAIN, "%s is truncated, or is not an ONNX model", path);
 	messages = g_slist_prepend(messages, model);
@@ -214,20 +234,27 @@ static Onnx__Model *read_model(const char *path)
 
 struct source_graph *import_onnx(const char *path)
 {
-	g_autoptr(GHashTable) functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+	g_autoptr(GHashTable)
+		functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
 	const Onnx__Model *model = read_model(path);
 	g_autofree char *named = g_path_get_dirname(path);
 	g_autofree char *folder = realpath(named, nullptr);
-	struct importer importer = { folder, functions, standard_opset(model->opset_import, model->n_opset_import, LATEST_OPSET) };
+	struct importer importer = { folder, functions,
+				     standard_opset(model->opset_import, model->n_opset_import,
+						    LATEST_OPSET) };
 	struct source_graph *part;
 
 	if (importer.opset < FIRST_OPSET)
-		fail(UNSUPPORTED_NODE, "Upgrade it with onnx.version_converter.", "the model has opset %ld, and the first that is supported is %d", importer.opset, FIRST_OPSET);
+		fail(UNSUPPORTED_NODE, "Upgrade it with onnx.version_converter.",
+		     "the model has opset %ld, and the first that is supported is %d",
+		     importer.opset, FIRST_OPSET);
 	if (importer.opset > LATEST_OPSET)
-		warn("the model has opset %ld; its nodes are read as those of opset %d", importer.opset, LATEST_OPSET);
+		warn("the model has opset %ld; its nodes are read as those of opset %d",
+		     importer.opset, LATEST_OPSET);
 	read_functions(&importer, model);
 	part = read_graph(&importer, model->graph);
-	say("import: %zu nodes, %zu initializers, %zu functions, %.1f MB of constants, opset %ld", importer.nodes, importer.literals,
-	    model->n_functions, (double)importer.bytes / 1e6, importer.opset);
+	say("import: %zu nodes, %zu initializers, %zu functions, %.1f MB of constants, opset %ld",
+	    importer.nodes, importer.literals, model->n_functions, (double)importer.bytes / 1e6,
+	    importer.opset);
 	return part;
 }

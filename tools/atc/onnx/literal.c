@@ -16,12 +16,18 @@
 struct element_type onnx_element_type(int64_t number)
 {
 	static const struct element_type types[] = {
-		{ 0, "undefined" }, { F32, "float" }, { U8, "uint8" }, { I8, "int8" }, { 0, "uint16" }, { I16, "int16" },
-		{ I32, "int32" }, { I64, "int64" }, { 0, "string" }, { BOOL, "bool" }, { F16, "float16" }, { F32, "double" },
-		{ 0, "uint32" }, { 0, "uint64" }, { 0, "complex64" }, { 0, "complex128" }, { BF16, "bfloat16" },
+		{ 0, "undefined" },   { F32, "float" }, { U8, "uint8" },    { I8, "int8" },
+		{ 0, "uint16" },      { I16, "int16" }, { I32, "int32" },   { I64, "int64" },
+		{ 0, "string" },      { BOOL, "bool" }, { F16, "float16" }, { F32, "double" },
+		{ 0, "uint32" },      { 0, "uint64" },	{ 0, "complex64" }, { 0, "complex128" },
+		{ BF16, "bfloat16" },
 	};
 
-	return (uint64_t)number < countof(types) ? types[number] : (struct element_type){ 0, "a type of 8 bits or less other than int8 and uint8" };
+	return (uint64_t)number < countof(types) ?
+		       types[number] :
+		       (struct element_type){
+			       0, "a type of 8 bits or less other than int8 and uint8"
+		       };
 }
 
 static const char *external_field(const Onnx__Tensor *tensor, const char *key)
@@ -38,16 +44,19 @@ static uint64_t external_number(const Onnx__Tensor *tensor, const char *key, uin
 	const char *text = external_field(tensor, key);
 
 	if (text && !g_ascii_string_to_unsigned(text, 10, 0, INT64_MAX, &otherwise, nullptr))
-		fail(BAD_MODEL, EXPORT_AGAIN, "tensor \"%s\" has the external %s \"%s\"", tensor->name, key, text);
+		fail(BAD_MODEL, EXPORT_AGAIN, "tensor \"%s\" has the external %s \"%s\"",
+		     tensor->name, key, text);
 	return otherwise;
 }
 
 static bool is_inside(const char *path, const char *folder)
 {
-	return g_str_has_prefix(path, folder) && (path[strlen(folder)] == '/' || !strcmp(folder, "/"));
+	return g_str_has_prefix(path, folder) &&
+	       (path[strlen(folder)] == '/' || !strcmp(folder, "/"));
 }
 
-/* By its name first, so that a model cannot learn which files exist elsewhere; then by its links. */
+/* By its name first, so that a model cannot learn which files exist elsewhere; then by its links.
+ */
 static int open_external(const Onnx__Tensor *tensor, const char *folder, const char *location)
 {
 	g_autofree char *named = g_canonicalize_filename(location, folder);
@@ -55,11 +64,14 @@ static int open_external(const Onnx__Tensor *tensor, const char *folder, const c
 	int fd;
 
 	if (!is_inside(real ?: named, folder))
-		fail(BAD_MODEL, "Put the weights in the model's folder, as files and not as links to elsewhere.",
-		     "the external data of \"%s\", at \"%s\", leaves the model's folder", tensor->name, location);
+		fail(BAD_MODEL,
+		     "Put the weights in the model's folder, as files and not as links to elsewhere.",
+		     "the external data of \"%s\", at \"%s\", leaves the model's folder",
+		     tensor->name, location);
 	fd = real ? open(real, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC) : -1;
 	if (fd < 0)
-		fail(BAD_FILE, "Keep the weights' file beside the model.", "cannot open %s, for tensor \"%s\": %s", named, tensor->name, strerror(errno));
+		fail(BAD_FILE, "Keep the weights' file beside the model.",
+		     "cannot open %s, for tensor \"%s\": %s", named, tensor->name, strerror(errno));
 	return fd;
 }
 
@@ -71,9 +83,11 @@ static void *read_external(const Onnx__Tensor *tensor, const char *folder, size_
 	struct stat status;
 	char *data;
 
-	if (external_number(tensor, "length", size) != size || fstat(fd, &status) || !S_ISREG(status.st_mode) ||
-	    offset + size > (uint64_t)status.st_size)
-		fail(BAD_MODEL, EXPORT_AGAIN, "\"%s\" is truncated, or does not have the %zu bytes of tensor \"%s\"", location, size, tensor->name);
+	if (external_number(tensor, "length", size) != size || fstat(fd, &status) ||
+	    !S_ISREG(status.st_mode) || offset + size > (uint64_t)status.st_size)
+		fail(BAD_MODEL, EXPORT_AGAIN,
+		     "\"%s\" is truncated, or does not have the %zu bytes of tensor \"%s\"",
+		     location, size, tensor->name);
 	data = device_memory(size);
 	for (ssize_t done = 0, got; (size_t)done < size; done += got) {
 		got = pread(fd, data + done, size - done, (off_t)offset + done);
@@ -107,11 +121,14 @@ static void *read_inline(const Onnx__Tensor *tensor, size_t count, size_t size)
 		if (lists[i].step == size)
 			return memcpy(data, lists[i].values, count * size);
 		for (size_t j = 0; j < count; j++)
-			memcpy(data + j * size, (const char *)lists[i].values + j * lists[i].step, size);
+			memcpy(data + j * size, (const char *)lists[i].values + j * lists[i].step,
+			       size);
 		return data;
 	}
 	if (count)
-		fail(BAD_MODEL, EXPORT_AGAIN, "tensor \"%s\" does not have the %zu numbers of its shape", tensor->name, count);
+		fail(BAD_MODEL, EXPORT_AGAIN,
+		     "tensor \"%s\" does not have the %zu numbers of its shape", tensor->name,
+		     count);
 	return device_memory(0);
 }
 
@@ -122,21 +139,27 @@ size_t read_literal(struct literal *literal, Onnx__Tensor *tensor, const char *f
 	size_t size;
 
 	tensor->name = tensor->name ?: text_of("%s", "");
-	*literal = (struct literal){ tensor->name, onnx_element_type(tensor->data_type), tensor->n_dims, tensor->dims };
+	*literal = (struct literal){ tensor->name, onnx_element_type(tensor->data_type),
+				     tensor->n_dims, tensor->dims };
 	for (size_t i = 0; i < tensor->n_dims; i++) {
-		if (tensor->dims[i] < 0 || ckd_mul(&count, count, tensor->dims[i]) || count > MAX_ELEMENTS)
-			fail(BAD_MODEL, EXPORT_AGAIN, "tensor \"%s\" is oversized: it has a negative size, or more than %ld elements", tensor->name, MAX_ELEMENTS);
+		if (tensor->dims[i] < 0 || ckd_mul(&count, count, tensor->dims[i]) ||
+		    count > MAX_ELEMENTS)
+			fail(BAD_MODEL, EXPORT_AGAIN,
+			     "tensor \"%s\" is oversized: it has a negative size, or more than %ld elements",
+			     tensor->name, MAX_ELEMENTS);
 	}
 	size = doubles ? sizeof(double) : vdavinci_type_size(literal->element.type);
 	if (!size)
 		return 0;
-	literal->data = tensor->data_location ? read_external(tensor, folder, count * size) : read_inline(tensor, count, size);
+	literal->data = tensor->data_location ? read_external(tensor, folder, count * size) :
+						read_inline(tensor, count, size);
 	g_clear_pointer(&tensor->raw_data.data, free);
 	for (int64_t i = 0; doubles && i < count; i++) {
 		double wide;
 
 		memcpy(&wide, (char *)literal->data + i * sizeof(wide), sizeof(wide));
-		memcpy((char *)literal->data + i * sizeof(float), &(float){ (float)wide }, sizeof(float));
+		memcpy((char *)literal->data + i * sizeof(float), &(float){ (float)wide },
+		       sizeof(float));
 	}
 	return count * size;
 }

@@ -53,7 +53,8 @@ struct tensor *constant(uint32_t type, size_t rank, const int64_t *sizes, const 
 	original = remembered(g_byte_array_append(key, numbers, size));
 	if (!*original) {
 		*original = tensor_new(type, &shape);
-		tensor_attach(*original, size ? memcpy(device_memory(size), numbers, size) : device_memory(0));
+		tensor_attach(*original,
+			      size ? memcpy(device_memory(size), numbers, size) : device_memory(0));
 	}
 	share(tensor, *original);
 	return tensor;
@@ -73,7 +74,8 @@ struct tensor *iota(int64_t count, size_t axis, size_t rank)
 {
 	g_autofree int64_t *numbers = nullptr;
 
-	SUPPORT(count >= 0 && count <= MAX_READ_ELEMENTS, "it would count to %ld, and the limit is %d", count, MAX_READ_ELEMENTS);
+	SUPPORT(count >= 0 && count <= MAX_READ_ELEMENTS,
+		"it would count to %ld, and the limit is %d", count, MAX_READ_ELEMENTS);
 	numbers = g_new(int64_t, count);
 	for (int64_t i = 0; i < count; i++)
 		numbers[i] = i;
@@ -97,7 +99,8 @@ static void compute(struct op *op)
 		describe(key, op->in[i] ? &op->in[i]->view : &(struct view){});
 	g_byte_array_append(key, (const uint8_t *)&op->kind, sizeof(op->kind));
 	g_byte_array_append(key, (const uint8_t *)op->steps, sizeof(op->steps));
-	original = remembered(g_byte_array_append(key, (const uint8_t *)&op->with, sizeof(op->with)));
+	original =
+		remembered(g_byte_array_append(key, (const uint8_t *)&op->with, sizeof(op->with)));
 	if (*original) {
 		share(out, *original);
 		return;
@@ -117,7 +120,8 @@ void fold(struct tensor *tensor)
 	g_autoptr(GPtrArray) stack = g_ptr_array_new();
 	const struct node *node = graph->node;
 
-	SUPPORT(tensor->is_constant, "an operand that decides a shape or an option is computed from the model's inputs");
+	SUPPORT(tensor->is_constant,
+		"an operand that decides a shape or an option is computed from the model's inputs");
 	g_ptr_array_add(stack, tensor);
 	while (stack->len) {
 		size_t depth = stack->len;
@@ -144,7 +148,8 @@ void fold(struct tensor *tensor)
 
 static const void *elements_as(struct tensor *tensor, uint32_t type)
 {
-	SUPPORT(elements_of(tensor) <= MAX_READ_ELEMENTS, "an operand that atc has to read has more than %d elements", MAX_READ_ELEMENTS);
+	SUPPORT(elements_of(tensor) <= MAX_READ_ELEMENTS,
+		"an operand that atc has to read has more than %d elements", MAX_READ_ELEMENTS);
 	tensor = cast(reshape(tensor, SIZES(-1)), type);
 	fold(tensor);
 	if (elements_of(tensor) > 1 && tensor->view.axis->stride != 1) {
@@ -168,7 +173,8 @@ bool is_number(struct tensor *tensor, float *value)
 {
 	if (!tensor->is_constant || elements_of(tensor) != 1)
 		return false;
-	*value = !tensor->op && type_of(tensor) == F32 ? *(const float *)tensor->view.address : *reals_of(tensor);
+	*value = !tensor->op && type_of(tensor) == F32 ? *(const float *)tensor->view.address :
+							 *reals_of(tensor);
 	return true;
 }
 

@@ -40,7 +40,8 @@ static bool bridge(struct chain *chain, const struct op *first, bool floats, str
 		return false;
 
 	/* A zero point that is added and then taken away only moves the bounds. */
-	if (last->op == VDAVINCI_STEP_ADD && last->x == IMMEDIATE && steps_match(rest->steps, STEPS(BY(SUB, last->immediate))) && last->immediate) {
+	if (last->op == VDAVINCI_STEP_ADD && last->x == IMMEDIATE &&
+	    steps_match(rest->steps, STEPS(BY(SUB, last->immediate))) && last->immediate) {
 		zero = last->immediate;
 		chain->steps[--chain->length] = (struct vdavinci_step){};
 		chain_drop_step(rest, 0);
@@ -50,17 +51,20 @@ static bool bridge(struct chain *chain, const struct op *first, bool floats, str
 	return true;
 }
 
-/* The cube scales its integer sums itself. That takes in a division that follows, perhaps after a ReLU. */
+/* The cube scales its integer sums itself. That takes in a division that follows, perhaps after a
+ * ReLU. */
 static void move_scale(struct op *op, struct chain *chain)
 {
 	struct tensor *scale = op->in[IN_SCALE];
 	size_t next;
 
-	if (!scale && chain->steps->op == VDAVINCI_STEP_MUL && (scale = channel_vector(chain_operand(chain, chain->steps, chain->steps->x), op)))
+	if (!scale && chain->steps->op == VDAVINCI_STEP_MUL &&
+	    (scale = channel_vector(chain_operand(chain, chain->steps, chain->steps->x), op)))
 		chain_drop_step(chain, 0);
 	scale = scale ?: channel_vector(real(1), op);
 	next = steps_match(chain->steps, STEPS(WITH(MAX, IMMEDIATE))) && !chain->steps->immediate;
-	if (steps_match(chain->steps + next, STEPS(WITH(DIV, IMMEDIATE), DO(ROUND))) && chain->steps[next].immediate > 0) {
+	if (steps_match(chain->steps + next, STEPS(WITH(DIV, IMMEDIATE), DO(ROUND))) &&
+	    chain->steps[next].immediate > 0) {
 		scale = OP(DIV, scale, real(chain->steps[next].immediate));
 		chain_drop_step(chain, next);
 	}
@@ -70,9 +74,16 @@ static void move_scale(struct op *op, struct chain *chain)
 static void become(struct op *op, struct op *first, struct chain *chain)
 {
 	op_kill(op);
-	*op = (struct op){ first->kind, first->node ?: op->node, op->out, first->inputs, NEW(struct tensor *, OP_SLOTS(first)), .with = first->with,
-			   .role = op->role == QUANTISES ? QUANTISES : PLAIN_MAP, .precision = max(op->precision, first->precision),
-			   .number = op->number, .fused = op->fused + first->fused + 1 };
+	*op = (struct op){ first->kind,
+			   first->node ?: op->node,
+			   op->out,
+			   first->inputs,
+			   NEW(struct tensor *, OP_SLOTS(first)),
+			   .with = first->with,
+			   .role = op->role == QUANTISES ? QUANTISES : PLAIN_MAP,
+			   .precision = max(op->precision, first->precision),
+			   .number = op->number,
+			   .fused = op->fused + first->fused + 1 };
 	for (size_t i = 0; i < first->inputs; i++)
 		op_set_input(op, i, first->in[i]);
 	if (needs_packing(op))
@@ -84,12 +95,15 @@ static void become(struct op *op, struct op *first, struct chain *chain)
 
 static bool take_in(struct op *op, struct op *first)
 {
-	enum switch_name name = first->kind == OP_MAP ? CHAIN_FUSION : first->kind == OP_PRODUCT ? MATMUL_FUSION : CONV_FUSION;
+	enum switch_name name = first->kind == OP_MAP	  ? CHAIN_FUSION :
+				first->kind == OP_PRODUCT ? MATMUL_FUSION :
+							    CONV_FUSION;
 	struct chain chain, rest = chain_of(op);
 	bool floats = has_floats(&rest, type_of(op->out));
 
-	if (first->kind < OP_MAP || !options.on[name] || !is_only_for(first->out, op) || !view_same_shape(&first->out->view, &op->out->view) ||
-	    first->out->is_constant || (first->kind != OP_MAP && !floats))
+	if (first->kind < OP_MAP || !options.on[name] || !is_only_for(first->out, op) ||
+	    !view_same_shape(&first->out->view, &op->out->view) || first->out->is_constant ||
+	    (first->kind != OP_MAP && !floats))
 		return false;
 	chain = chain_of(first);
 	if (!chain_start_from(&rest, first->out) || !bridge(&chain, first, floats, &rest))
@@ -97,7 +111,8 @@ static bool take_in(struct op *op, struct op *first)
 	for (size_t i = 0; i < rest.length; i++)
 		chain_take_step(&chain, &rest, i);
 	/* Without a float among its operands, a map would compute in integers. */
-	if (chain.overflows || (first->kind == OP_MAP && has_floats(&chain, type_of(op->out)) != floats) ||
+	if (chain.overflows ||
+	    (first->kind == OP_MAP && has_floats(&chain, type_of(op->out)) != floats) ||
 	    (type_of(first->out) == I32 && !needs_packing(first) && !chain.length))
 		return false;
 	become(op, first, &chain);
@@ -117,15 +132,23 @@ static void read_quantised_residual(struct op *op)
 	float scale, zero = 0;
 	size_t side;
 
-	if (!options.on[CHAIN_FUSION] || !made_by_steps(op->out, STEPS(WITH(ADD, X1))) || !view_same_shape(&op->in[1]->view, &op->out->view))
+	if (!options.on[CHAIN_FUSION] || !made_by_steps(op->out, STEPS(WITH(ADD, X1))) ||
+	    !view_same_shape(&op->in[1]->view, &op->out->view))
 		return;
 	for (size_t i = 0; i < 2; i++)
-		sides[i] = op->in[i]->op && op->in[i]->op->role == DEQUANTISES && op->in[i]->op->kind == OP_MAP ? op->in[i]->op : nullptr;
+		sides[i] = op->in[i]->op && op->in[i]->op->role == DEQUANTISES &&
+					   op->in[i]->op->kind == OP_MAP ?
+				   op->in[i]->op :
+				   nullptr;
 	side = !sides[0] || (sides[1] && age(sides[1]->in[0]) >= age(sides[0]->in[0]));
-	if (!sides[side] || type_of(sides[side]->out) != F32 || !is_number(sides[side]->scale, &scale) || (sides[side]->zero && !is_number(sides[side]->zero, &zero)))
+	if (!sides[side] || type_of(sides[side]->out) != F32 ||
+	    !is_number(sides[side]->scale, &scale) ||
+	    (sides[side]->zero && !is_number(sides[side]->zero, &zero)))
 		return;
 	chain.start = op->in[1 - side];
-	chain_append(&chain, (struct vdavinci_step)WITH(ADD_PRODUCT, chain_argument(&chain, sides[side]->in[0]), IMMEDIATE, 0, scale));
+	chain_append(&chain, (struct vdavinci_step)WITH(ADD_PRODUCT,
+							chain_argument(&chain, sides[side]->in[0]),
+							IMMEDIATE, 0, scale));
 	if (zero)
 		chain_append(&chain, (struct vdavinci_step)BY(SUB, zero * scale));
 	chain_store(op, &chain);
@@ -139,7 +162,8 @@ static bool take_in_any(struct op *op)
 	struct tensor *inputs[1 + VDAVINCI_MAX_INPUTS];
 	size_t count = 0;
 
-	FOR_EACH_INPUT(input, op) {
+	FOR_EACH_INPUT(input, op)
+	{
 		size_t place = count++;
 
 		for (; place && age(inputs[place - 1]) > age(input); place--)

@@ -63,7 +63,8 @@ static bool is_cubic(struct tensor *tensor, const struct tensor *x)
 	struct factors factors = factors_of(tensor);
 	struct op *sum = made_by_steps(*factors.tensor, STEPS(WITH(ADD, X1)));
 
-	return sum && factors.count == 1 && is_near(factors.number, M_2_SQRTPI / M_SQRT2) && (sum->in[0] == x || sum->in[1] == x) &&
+	return sum && factors.count == 1 && is_near(factors.number, M_2_SQRTPI / M_SQRT2) &&
+	       (sum->in[0] == x || sum->in[1] == x) &&
 	       is_multiple(sum->in[sum->in[0] == x], 0.044715, x, 3);
 }
 
@@ -72,12 +73,15 @@ static struct tensor *find_gelu(struct op *op)
 	struct factors factors = factors_of(op->out);
 
 	for (size_t i = 0; factors.count == 2 && factors.number == 0.5 && i < 2; i++) {
-		struct op *sum = made_by_steps(factors.tensor[i], STEPS(BY(ADD, 1))), *curve = sum ? sum->in[0]->op : nullptr;
+		struct op *sum = made_by_steps(factors.tensor[i], STEPS(BY(ADD, 1))),
+			  *curve = sum ? sum->in[0]->op : nullptr;
 		struct tensor *x = factors.tensor[1 - i];
 
-		if (curve && made_by_steps(curve->out, STEPS(DO(ERF))) && is_multiple(curve->in[0], M_SQRT1_2, x, 1))
+		if (curve && made_by_steps(curve->out, STEPS(DO(ERF))) &&
+		    is_multiple(curve->in[0], M_SQRT1_2, x, 1))
 			return FN(type_of(op->out), (x), VD_GELU_STEPS);
-		if (curve && made_by_steps(curve->out, STEPS(DO(TANH))) && is_cubic(curve->in[0], x))
+		if (curve && made_by_steps(curve->out, STEPS(DO(TANH))) &&
+		    is_cubic(curve->in[0], x))
 			return FN(type_of(op->out), (x), VD_GELU_TANH_STEPS);
 	}
 	return nullptr;

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Finds layer norms, RMS norms and log-softmax that are written out; and moves a norm's weights into a product that follows. */
+/* Finds layer norms, RMS norms and log-softmax that are written out; and moves a norm's weights
+ * into a product that follows. */
 #include "passes.h"
 
 /* What @tensor is the mean of, along the last axis; or NULL. */
 static struct tensor *mean_of(const struct tensor *tensor)
 {
-	struct op *division = made_by_steps(tensor, STEPS(WITH(DIV, IMMEDIATE))), *sum = division ? made_by(division->in[0], OP_REDUCE) : nullptr;
+	struct op *division = made_by_steps(tensor, STEPS(WITH(DIV, IMMEDIATE))),
+		  *sum = division ? made_by(division->in[0], OP_REDUCE) : nullptr;
 
-	if (!sum || sum->with.reduction != SUM || !rank_of(sum->out) || sum->with.axis != 1L << (rank_of(sum->out) - 1) ||
+	if (!sum || sum->with.reduction != SUM || !rank_of(sum->out) ||
+	    sum->with.axis != 1L << (rank_of(sum->out) - 1) ||
 	    division->steps->immediate != (float)size_of(sum->in[0], -1))
 		return nullptr;
 	return sum->in[0];
@@ -36,7 +39,8 @@ static struct tensor *find_log_softmax(struct op *op)
 	rounding = made_by_steps(logarithm->in[0], &(struct vdavinci_step){});
 	sum = made_by((rounding ?: logarithm)->in[0], OP_REDUCE);
 	powers = sum ? made_by_steps(sum->in[0], STEPS(DO(EXP))) : nullptr;
-	if (!powers || powers->in[0] != op->in[0] || sum->with.reduction != SUM || __builtin_popcountl(sum->with.axis) != 1)
+	if (!powers || powers->in[0] != op->in[0] || sum->with.reduction != SUM ||
+	    __builtin_popcountl(sum->with.axis) != 1)
 		return nullptr;
 	return along_axis(OP_LOG_SOFTMAX, op->in[0], __builtin_ctzl(sum->with.axis))->out;
 }
@@ -49,7 +53,8 @@ static struct tensor *find_norm(struct op *op)
 
 	if (made_by_steps(op->out, STEPS(WITH(SUB, X1))))
 		return find_log_softmax(op);
-	if (!made_by_steps(op->out, STEPS(WITH(DIV, X1))) && !made_by_steps(op->out, STEPS(WITH(MUL, X1))))
+	if (!made_by_steps(op->out, STEPS(WITH(DIV, X1))) &&
+	    !made_by_steps(op->out, STEPS(WITH(MUL, X1))))
 		return nullptr;
 	x = op->in[0];
 	deviation = op->in[1];
@@ -76,10 +81,13 @@ size_t fuse_norms(void)
 /* The norm in front of a product, if constants are all that has to move. */
 static struct op *norm_before(const struct op *op)
 {
-	struct op *norm = op->kind == OP_PRODUCT && !op->is_dead ? made_by(op->in[IN_X], OP_LAYER_NORM) : nullptr;
+	struct op *norm = op->kind == OP_PRODUCT && !op->is_dead ?
+				  made_by(op->in[IN_X], OP_LAYER_NORM) :
+				  nullptr;
 
-	if (!norm || !op->in[IN_WEIGHTS]->is_constant || rank_of(op->in[IN_WEIGHTS]) != 2 || !norm->in[IN_WEIGHTS] ||
-	    !norm->in[IN_WEIGHTS]->is_constant || (norm->in[IN_BIAS] && !norm->in[IN_BIAS]->is_constant))
+	if (!norm || !op->in[IN_WEIGHTS]->is_constant || rank_of(op->in[IN_WEIGHTS]) != 2 ||
+	    !norm->in[IN_WEIGHTS] || !norm->in[IN_WEIGHTS]->is_constant ||
+	    (norm->in[IN_BIAS] && !norm->in[IN_BIAS]->is_constant))
 		return nullptr;
 	return norm;
 }
@@ -93,7 +101,8 @@ static void take_weights(struct op *op, const struct op *norm)
 		struct view row = view_shaped(SIZES(size_of(weights, 0)));
 		struct tensor *shift = product(expand(cast(norm->in[IN_BIAS], F32), &row), weights);
 
-		op_set_input(op, IN_BIAS, op->in[IN_BIAS] ? OP(ADD, shift, op->in[IN_BIAS]) : shift);
+		op_set_input(op, IN_BIAS,
+			     op->in[IN_BIAS] ? OP(ADD, shift, op->in[IN_BIAS]) : shift);
 	}
 	op_set_input(op, IN_WEIGHTS, OP(MUL, weights, along(norm->in[IN_WEIGHTS], 0, 2)));
 }
@@ -104,16 +113,20 @@ size_t fuse_norms_with_products(void)
 	g_autoptr(GPtrArray) products = g_ptr_array_new();
 	size_t count = 0;
 
-	FOR_EACH(struct op, op, graph->ops) {
+	FOR_EACH(struct op, op, graph->ops)
+	{
 		struct op *norm = options.on[NORM_MATMUL_FUSION] ? norm_before(op) : nullptr;
 
 		if (norm) {
-			g_hash_table_insert(readers, norm, (void *)((uintptr_t)g_hash_table_lookup(readers, norm) + 1));
+			g_hash_table_insert(
+				readers, norm,
+				(void *)((uintptr_t)g_hash_table_lookup(readers, norm) + 1));
 			g_ptr_array_add(products, op);
 		}
 	}
 	for (int pass = 0; pass < 2; pass++) {
-		FOR_EACH(struct op, op, products) {
+		FOR_EACH(struct op, op, products)
+		{
 			struct op *norm = op->in[IN_X]->op;
 
 			if ((uintptr_t)g_hash_table_lookup(readers, norm) != norm->out->uses)

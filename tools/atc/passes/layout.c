@@ -35,7 +35,8 @@ static bool can_follow(const struct view *like, const struct view *shape)
 	return ordered;
 }
 
-/* Strides that are in the order which suits the operation. Without any, the result is contiguous. */
+/* Strides that are in the order which suits the operation. Without any, the result is contiguous.
+ */
 static struct view preferred_order(const struct op *op)
 {
 	const struct tensor *out = op->out, *x = op->in[0];
@@ -45,14 +46,19 @@ static struct view preferred_order(const struct op *op)
 	if (op->kind >= OP_DENSE)
 		return op->with.is_matrix ? (struct view){} : channels_last();
 	/* Heads are written where the transpose that merges them would put them. */
-	if ((op->kind == OP_ATTENTION || op->kind == OP_PRODUCT) && out->uses == 1 && user && user->kind == OP_PERMUTE && user->with.list[rank - 1] + 1 == (int64_t)rank)
+	if ((op->kind == OP_ATTENTION || op->kind == OP_PRODUCT) && out->uses == 1 && user &&
+	    user->kind == OP_PERMUTE && user->with.list[rank - 1] + 1 == (int64_t)rank)
 		return in_order(rank, user->with.list);
 	/* A shuffle of the channels. */
-	if (op->kind == OP_RESHAPE && rank == 4 && rank_of(x) == 5 && size_of(x, -1) == size_of(out, -1) && size_of(x, -2) == size_of(out, -2) && x->view.axis[4].stride > 1)
+	if (op->kind == OP_RESHAPE && rank == 4 && rank_of(x) == 5 &&
+	    size_of(x, -1) == size_of(out, -1) && size_of(x, -2) == size_of(out, -2) &&
+	    x->view.axis[4].stride > 1)
 		return channels_last();
-	if (op->kind != OP_MAP && op->kind != OP_POOL && (op->kind < OP_CONCAT || op->kind > OP_LOG_SOFTMAX))
+	if (op->kind != OP_MAP && op->kind != OP_POOL &&
+	    (op->kind < OP_CONCAT || op->kind > OP_LOG_SOFTMAX))
 		return (struct view){};
-	FOR_EACH_INPUT(input, op) {
+	FOR_EACH_INPUT(input, op)
+	{
 		if (!input->is_constant && can_follow(&input->view, &out->view))
 			return input->view;
 		if (op->kind == OP_GATHER)
@@ -71,17 +77,20 @@ static GHashTable *homes;
 
 static void find_homes(void)
 {
-	FOR_EACH(struct op, op, graph->ops) {
+	FOR_EACH(struct op, op, graph->ops)
+	{
 		int64_t start = 0;
 
 		if (op->kind != OP_CONCAT || !options.on[CONCAT_IN_PLACE])
 			continue;
-		FOR_EACH_INPUT(part, op) {
+		FOR_EACH_INPUT(part, op)
+		{
 			struct home *home = NEW(struct home, 1);
 
 			*home = (struct home){ op, start };
 			start += size_of(part, op->with.axis);
-			if (type_of(part) == type_of(op->out) && !g_hash_table_contains(homes, part))
+			if (type_of(part) == type_of(op->out) &&
+			    !g_hash_table_contains(homes, part))
 				g_hash_table_insert(homes, part, home);
 		}
 	}
@@ -99,9 +108,11 @@ static size_t innermost_axis(const struct view *like, const struct view *shape)
 	return MAX_RANK;
 }
 
-static void place(struct tensor *tensor, const struct view *like, size_t depth) /* NOLINT(misc-no-recursion): limited */
+static void place(struct tensor *tensor, const struct view *like,
+		  size_t depth) /* NOLINT(misc-no-recursion): limited */
 {
-	const struct home *home = depth < MAX_NESTED_CONCATS ? g_hash_table_lookup(homes, tensor) : nullptr;
+	const struct home *home = depth < MAX_NESTED_CONCATS ? g_hash_table_lookup(homes, tensor) :
+							       nullptr;
 	struct tensor *whole = home ? home->concat->out : nullptr;
 
 	if (tensor->buffer)
@@ -109,11 +120,13 @@ static void place(struct tensor *tensor, const struct view *like, size_t depth) 
 	if (whole)
 		place(whole, like && can_follow(like, &whole->view) ? like : nullptr, depth + 1);
 	/* Elsewhere, the operation would have to write across its grain. */
-	if (!whole || innermost_axis(&whole->view, &whole->view) != innermost_axis(like ?: &(struct view){}, &tensor->view)) {
+	if (!whole || innermost_axis(&whole->view, &whole->view) !=
+			      innermost_axis(like ?: &(struct view){}, &tensor->view)) {
 		tensor_allocate(tensor, OM_IN_WORK, like);
 		return;
 	}
-	tensor->view = view_slice(&whole->view, home->concat->with.axis, home->start, size_of(tensor, home->concat->with.axis), 1);
+	tensor->view = view_slice(&whole->view, home->concat->with.axis, home->start,
+				  size_of(tensor, home->concat->with.axis), 1);
 	tensor->buffer = whole->buffer;
 	counts.in_place++;
 }
@@ -128,15 +141,18 @@ static struct tensor *lay_out(struct op *op)
 		counts.views++;
 		return nullptr;
 	}
-	if (op->kind == OP_POOL && op->in[0]->view.axis[1].stride == 1 && pack_op(op) && op->in[IN_WEIGHTS])
+	if (op->kind == OP_POOL && op->in[0]->view.axis[1].stride == 1 && pack_op(op) &&
+	    op->in[IN_WEIGHTS])
 		fold(op->in[IN_WEIGHTS]);
 	view = preferred_order(op);
 	place(op->out, view.rank ? &view : nullptr, 0);
-	counts.channels_last += rank_of(op->out) == 4 && op->out->view.axis[1].stride == 1 && view_span(&op->out->view, 2, 4) > 1;
+	counts.channels_last += rank_of(op->out) == 4 && op->out->view.axis[1].stride == 1 &&
+				view_span(&op->out->view, 2, 4) > 1;
 	return nullptr;
 }
 
-/* Each output is written straight into the caller's buffer, by an operation that makes nothing else. */
+/* Each output is written straight into the caller's buffer, by an operation that makes nothing
+ * else. */
 static void place_outputs(void)
 {
 	for (uint32_t i = 0; i < graph->outputs->len; i++) {
@@ -161,9 +177,10 @@ struct layout_counts choose_layouts(void)
 	remove_dead_ops();
 	place_outputs();
 	find_homes();
-	FOR_EACH(struct op, op, graph->ops) {
+	FOR_EACH(struct op, op, graph->ops)
+	{
 		FOR_EACH_INPUT(input, op)
-			input->user = op;
+		input->user = op;
 	}
 	graph_rewrite(lay_out);
 	remove_dead_ops();

@@ -16,21 +16,24 @@ static bool only_moves(const struct op *op)
 
 static bool is_cube(const struct op *op)
 {
-	return op->kind == OP_PRODUCT || op->kind == OP_CONVOLUTION || op->kind == OP_TRANSPOSED_CONVOLUTION;
+	return op->kind == OP_PRODUCT || op->kind == OP_CONVOLUTION ||
+	       op->kind == OP_TRANSPOSED_CONVOLUTION;
 }
 
 static bool is_sensitive(const struct op *op)
 {
 	if (op->precision)
 		return op->precision == HIGH_PRECISION;
-	return options.precision == KEEP_TYPES || (options.precision == ALLOW_F16 && op->kind >= OP_REDUCE && op->kind <= OP_RMS_NORM);
+	return options.precision == KEEP_TYPES ||
+	       (options.precision == ALLOW_F16 && op->kind >= OP_REDUCE && op->kind <= OP_RMS_NORM);
 }
 
 static bool wants_halves(const struct op *op)
 {
 	if (is_sensitive(op))
 		return false;
-	return op->precision || options.precision == FORCE_F16 || is_cube(op) || (op->kind == OP_POOL && type_of(op->in[0]) == F16);
+	return op->precision || options.precision == FORCE_F16 || is_cube(op) ||
+	       (op->kind == OP_POOL && type_of(op->in[0]) == F16);
 }
 
 static bool fits_halves(struct tensor *weights)
@@ -38,7 +41,9 @@ static bool fits_halves(struct tensor *weights)
 	uint32_t all = (1U << rank_of(weights)) - 1;
 	float least, greatest;
 
-	return is_number(reduce(weights, all, LEAST), &least) && is_number(reduce(weights, all, GREATEST), &greatest) && least >= -LARGEST_HALF && greatest <= LARGEST_HALF;
+	return is_number(reduce(weights, all, LEAST), &least) &&
+	       is_number(reduce(weights, all, GREATEST), &greatest) && least >= -LARGEST_HALF &&
+	       greatest <= LARGEST_HALF;
 }
 
 static struct tensor *choose_type(struct op *op)
@@ -51,14 +56,15 @@ static struct tensor *choose_type(struct op *op)
 	if (only_moves(op)) {
 		halves = op_is_view(op) || !op->out->keeps_precision;
 		FOR_EACH_INPUT(input, op)
-			halves &= type_of(input) != F32 || (input->is_constant && op->kind == OP_PAD);
+		halves &= type_of(input) != F32 || (input->is_constant && op->kind == OP_PAD);
 		halves &= type_of(op->in[0]) == F16;
 	} else if (halves && weights && weights->is_constant && type_of(weights) == F32) {
 		halves = fits_halves(weights);
 		if (halves)
 			op_set_input(op, IN_WEIGHTS, cast(weights, F16));
 		else
-			warn("node \"%s\" stays in fp32: its weights do not fit fp16", op->node->name);
+			warn("node \"%s\" stays in fp32: its weights do not fit fp16",
+			     op->node->name);
 	}
 	if (halves && type_of(op->out) == F32 && (!op->out->keeps_precision || op_is_view(op))) {
 		op->out->view.type = F16;
@@ -71,14 +77,17 @@ size_t choose_precision(void)
 {
 	halved = 0;
 	FOR_EACH(struct port, port, graph->outputs)
-		port->tensor->keeps_precision = true;
+	port->tensor->keeps_precision = true;
 	for (size_t i = graph->ops->len; i--;) {
 		struct op *op = graph->ops->pdata[i];
-		/* Under the default mode, a node that is marked for speed hands F16 to any other. */
-		bool keeps = only_moves(op) ? op->out->keeps_precision : is_sensitive(op) && (op->precision || options.precision != KEEP_TYPES);
+		/* Under the default mode, a node that is marked for speed hands F16 to any other.
+		 */
+		bool keeps = only_moves(op) ? op->out->keeps_precision :
+					      is_sensitive(op) && (op->precision ||
+								   options.precision != KEEP_TYPES);
 
 		FOR_EACH_INPUT(input, op)
-			input->keeps_precision |= keeps;
+		input->keeps_precision |= keeps;
 	}
 	graph_rewrite(choose_type);
 	return halved;

@@ -25,23 +25,27 @@ bool is_only_for(const struct tensor *tensor, const struct op *user)
 	uint32_t reads = 0;
 
 	FOR_EACH_INPUT(input, user)
-		reads += input == tensor;
+	reads += input == tensor;
 	return reads == tensor->uses;
 }
 
 static bool changes_nothing(const struct op *op)
 {
 	const struct vdavinci_step *step = op->steps;
-	bool scales = step->op == VDAVINCI_STEP_MUL || step->op == VDAVINCI_STEP_DIV || step->op == VDAVINCI_STEP_POW;
+	bool scales = step->op == VDAVINCI_STEP_MUL || step->op == VDAVINCI_STEP_DIV ||
+		      step->op == VDAVINCI_STEP_POW;
 	bool shifts = step->op == VDAVINCI_STEP_ADD || step->op == VDAVINCI_STEP_SUB;
 
-	return !step->op || (!step[1].op && step->x == IMMEDIATE && (scales || shifts) && step->immediate == (float)scales);
+	return !step->op || (!step[1].op && step->x == IMMEDIATE && (scales || shifts) &&
+			     step->immediate == (float)scales);
 }
 
 static struct tensor *simplify(struct op *op)
 {
 	struct op *before = made_by(op->in[0], op->kind);
-	bool same = op->in[0] && view_same_shape(&op->in[0]->view, &op->out->view) && type_of(op->in[0]) == type_of(op->out), in_order = true;
+	bool same = op->in[0] && view_same_shape(&op->in[0]->view, &op->out->view) &&
+		    type_of(op->in[0]) == type_of(op->out),
+	     in_order = true;
 
 	if (before && op->kind == OP_RESHAPE) {
 		op_set_input(op, 0, before->in[0]);
@@ -49,13 +53,17 @@ static struct tensor *simplify(struct op *op)
 	}
 	if (op->kind == OP_PERMUTE) {
 		for (size_t i = 0; i < rank_of(op->out); i++) {
-			op->with.list[i] = before ? before->with.list[op->with.list[i]] : op->with.list[i];
+			op->with.list[i] = before ? before->with.list[op->with.list[i]] :
+						    op->with.list[i];
 			in_order &= op->with.list[i] == (int64_t)i;
 		}
 		op_set_input(op, 0, before ? before->in[0] : op->in[0]);
 		return in_order ? op->in[0] : nullptr;
 	}
-	return same && (op->kind == OP_CONCAT || (op->kind == OP_MAP && !op->role && changes_nothing(op))) ? op->in[0] : nullptr;
+	return same && (op->kind == OP_CONCAT ||
+			(op->kind == OP_MAP && !op->role && changes_nothing(op))) ?
+		       op->in[0] :
+		       nullptr;
 }
 
 void remove_identities(void)

@@ -16,17 +16,23 @@ static bool is_byte(uint32_t type)
 /* Its scale is one number, or if there is a @channel_axis one for each element of that. */
 static bool find_operand(struct tensor *tensor, size_t channel_axis, struct operand *operand)
 {
-	struct op *turn = made_by(tensor, OP_PERMUTE), *op = made_by(turn ? turn->in[0] : tensor, OP_MAP);
+	struct op *turn = made_by(tensor, OP_PERMUTE),
+		  *op = made_by(turn ? turn->in[0] : tensor, OP_MAP);
 
-	if (!op || op->role != DEQUANTISES || !is_byte(type_of(op->in[0])) || !op->scale->is_constant || (op->zero && !op->zero->is_constant))
+	if (!op || op->role != DEQUANTISES || !is_byte(type_of(op->in[0])) ||
+	    !op->scale->is_constant || (op->zero && !op->zero->is_constant))
 		return false;
 	if (turn && channel_axis < MAX_RANK)
 		channel_axis = turn->with.list[channel_axis];
-	for (struct tensor **each = (struct tensor *[]){ op->scale, op->zero, nullptr }; *each; each++) {
-		if (elements_of(*each) != 1 && (channel_axis >= rank_of(*each) || elements_of(*each) != size_of(*each, (int64_t)channel_axis)))
+	for (struct tensor **each = (struct tensor *[]){ op->scale, op->zero, nullptr }; *each;
+	     each++) {
+		if (elements_of(*each) != 1 &&
+		    (channel_axis >= rank_of(*each) ||
+		     elements_of(*each) != size_of(*each, (int64_t)channel_axis)))
 			return false;
 	}
-	operand->numbers.values = turn ? permute(op->in[0], rank_of(tensor), turn->with.list) : op->in[0];
+	operand->numbers.values = turn ? permute(op->in[0], rank_of(tensor), turn->with.list) :
+					 op->in[0];
 	operand->numbers.zero = op->zero ? reshape(op->zero, SIZES(-1)) : nullptr;
 	operand->scale = cast(reshape(op->scale, SIZES(-1)), F32);
 	return true;
@@ -34,24 +40,33 @@ static bool find_operand(struct tensor *tensor, size_t channel_axis, struct oper
 
 static struct tensor *convert(struct op *op)
 {
-	struct tensor *scale, *sums, *bias = op->kind == OP_CONVOLUTION ? op->in[IN_BIAS] : nullptr, *result;
+	struct tensor *scale, *sums, *bias = op->kind == OP_CONVOLUTION ? op->in[IN_BIAS] : nullptr,
+				     *result;
 	struct op *quantised_bias = made_by(bias, OP_MAP);
 	bool convolves = op->kind == OP_CONVOLUTION;
 	struct operand x, weights;
 
-	if ((!convolves && op->kind != OP_PRODUCT) || op->out->is_constant || !type_is_float(type_of(op->out)) ||
-	    (convolves && (!dense_fits(&op->with.window, size_of(op->in[IN_WEIGHTS], 1)) || (op->with.groups > 1 && size_of(op->in[IN_WEIGHTS], 1) == 1))) ||
-	    !find_operand(op->in[IN_X], MAX_RANK, &x) || !find_operand(op->in[IN_WEIGHTS], convolves ? 0 : rank_of(op->in[IN_WEIGHTS]) - 1, &weights))
+	if ((!convolves && op->kind != OP_PRODUCT) || op->out->is_constant ||
+	    !type_is_float(type_of(op->out)) ||
+	    (convolves && (!dense_fits(&op->with.window, size_of(op->in[IN_WEIGHTS], 1)) ||
+			   (op->with.groups > 1 && size_of(op->in[IN_WEIGHTS], 1) == 1))) ||
+	    !find_operand(op->in[IN_X], MAX_RANK, &x) ||
+	    !find_operand(op->in[IN_WEIGHTS], convolves ? 0 : rank_of(op->in[IN_WEIGHTS]) - 1,
+			  &weights))
 		return nullptr;
 	scale = OP(MUL, weights.scale, x.scale);
 	if (!convolves)
-		return FN(type_of(op->out), (integer_product(x.numbers, weights.numbers), scale), WITH(MUL, X1));
+		return FN(type_of(op->out), (integer_product(x.numbers, weights.numbers), scale),
+			  WITH(MUL, X1));
 
 	/* A bias that was quantised is in units of that scale. Any other is added afterwards. */
-	if (quantised_bias && (quantised_bias->role != DEQUANTISES || type_of(quantised_bias->in[0]) != I32))
+	if (quantised_bias &&
+	    (quantised_bias->role != DEQUANTISES || type_of(quantised_bias->in[0]) != I32))
 		quantised_bias = nullptr;
-	sums = integer_convolution(x.numbers, weights.numbers, quantised_bias ? FN(I32, (bias, scale), WITH(DIV, X1), DO(ROUND)) : nullptr,
-				   &op->with.window, op->with.groups);
+	sums = integer_convolution(
+		x.numbers, weights.numbers,
+		quantised_bias ? FN(I32, (bias, scale), WITH(DIV, X1), DO(ROUND)) : nullptr,
+		&op->with.window, op->with.groups);
 	result = FN(type_of(op->out), (sums, along(scale, 1, 4)), WITH(MUL, X1));
 	return bias && !quantised_bias ? OP(ADD, result, along(bias, 1, 4)) : result;
 }

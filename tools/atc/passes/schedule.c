@@ -14,7 +14,8 @@
 #define ELEMENTS_PER_NS 4
 /* Within a stage no memory is reused. */
 #define MAX_STAGE_BYTES (4 << 20)
-/* Branches that turn out not to pay are explored again from the next join, so many times on average. */
+/* Branches that turn out not to pay are explored again from the next join, so many times on
+ * average. */
 #define VISITS_PER_OP 16
 
 struct estimate {
@@ -42,8 +43,15 @@ static double cost_of(const struct op *op)
 			return -1;
 	}
 	if (op->kind > OP_MAP && op->in[IN_WEIGHTS])
-		terms = (double)elements_of(op->in[IN_WEIGHTS]) / fmax((double)size_of(op->out, op->kind == OP_PRODUCT || op->with.is_matrix ? -1 : 1), 1);
-	return plan.count ? (double)plan.count * LAUNCH_COST + elements * ((1 + (double)steps_length(op->steps)) / ELEMENTS_PER_NS + terms / MACS_PER_NS) : 0;
+		terms = (double)elements_of(op->in[IN_WEIGHTS]) /
+			fmax((double)size_of(op->out,
+					     op->kind == OP_PRODUCT || op->with.is_matrix ? -1 : 1),
+			     1);
+	return plan.count ?
+		       (double)plan.count * LAUNCH_COST +
+			       elements * ((1 + (double)steps_length(op->steps)) / ELEMENTS_PER_NS +
+					   terms / MACS_PER_NS) :
+		       0;
 }
 
 /* Adds what only the branch reads, from its last result back. Returns its cost. */
@@ -56,18 +64,20 @@ static double grow(struct scheduler *scheduler, struct tensor *result, GPtrArray
 	g_ptr_array_add(read, result);
 	while (read->len && scheduler->visits-- > 0) {
 		struct tensor *tensor = g_ptr_array_remove_index(read, read->len - 1);
-		struct estimate *estimate = tensor->op ? &scheduler->estimates[tensor->op->number] : nullptr;
+		struct estimate *estimate = tensor->op ? &scheduler->estimates[tensor->op->number] :
+							 nullptr;
 
 		if (!estimate || estimate->cost < 0)
 			continue;
-		estimate->reads = (estimate->branch == scheduler->branches ? estimate->reads : 0) + 1;
+		estimate->reads =
+			(estimate->branch == scheduler->branches ? estimate->reads : 0) + 1;
 		estimate->branch = scheduler->branches;
 		if (estimate->reads < tensor->uses)
 			continue;
 		cost += estimate->cost;
 		g_ptr_array_add(members, tensor->op);
 		FOR_EACH_INPUT(input, tensor->op)
-			g_ptr_array_add(read, input);
+		g_ptr_array_add(read, input);
 	}
 	return cost;
 }
@@ -78,7 +88,8 @@ static int by_number(const void *a, const void *b)
 }
 
 /* The operations that are to run side by side before @results are read; or NULL. */
-static GPtrArray *find_stage(struct scheduler *scheduler, struct tensor *const *results, size_t count)
+static GPtrArray *find_stage(struct scheduler *scheduler, struct tensor *const *results,
+			     size_t count)
 {
 	g_autoptr(GPtrArray) members = g_ptr_array_new();
 	double loads[OM_MAX_STREAMS] = {}, total = 0, longest = 0, hand_overs = 0, bytes = 0;
@@ -100,17 +111,19 @@ static GPtrArray *find_stage(struct scheduler *scheduler, struct tensor *const *
 			struct op *op = members->pdata[first];
 
 			op->stream = stream;
-			bytes += (double)elements_of(op->out) * vdavinci_type_size(type_of(op->out));
+			bytes +=
+				(double)elements_of(op->out) * vdavinci_type_size(type_of(op->out));
 		}
 	}
 	/* There may be only two workers. */
-	if (bytes > MAX_STAGE_BYTES || total - fmax(longest, total / 2) <= hand_overs + HAND_OVER_COST) {
+	if (bytes > MAX_STAGE_BYTES ||
+	    total - fmax(longest, total / 2) <= hand_overs + HAND_OVER_COST) {
 		FOR_EACH(struct op, op, members)
-			op->stream = 0;
+		op->stream = 0;
 		return nullptr;
 	}
 	FOR_EACH(struct op, op, members)
-		scheduler->estimates[op->number].is_taken = true;
+	scheduler->estimates[op->number].is_taken = true;
 	g_ptr_array_sort(members, by_number);
 	return g_steal_pointer(&members);
 }
@@ -122,7 +135,8 @@ static size_t append_stage(GPtrArray *members)
 	if (!members)
 		return 0;
 	graph->stages++;
-	FOR_EACH(struct op, op, members) {
+	FOR_EACH(struct op, op, members)
+	{
 		op->stage = graph->stages;
 		moved += op->stream > 0;
 	}
@@ -157,7 +171,8 @@ size_t schedule(void)
 	}
 
 	graph->ops = g_ptr_array_sized_new(ops->len);
-	FOR_EACH(struct op, op, ops) {
+	FOR_EACH(struct op, op, ops)
+	{
 		if (estimates[op->number].is_taken)
 			continue;
 		moved += append_stage(estimates[op->number].stage);

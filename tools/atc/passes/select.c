@@ -54,7 +54,8 @@ static void note_problem(const char *tag, const char *text)
 		g_ptr_array_add(problems, problem);
 	}
 	if (problem->count++ < MAX_NAMED)
-		g_string_append_printf(problem->nodes, "%s\"%s\"", problem->count > 1 ? ", " : "", graph->node->name);
+		g_string_append_printf(problem->nodes, "%s\"%s\"", problem->count > 1 ? ", " : "",
+				       graph->node->name);
 }
 
 void reject(const char *tag, const char *format, ...)
@@ -67,8 +68,10 @@ void reject(const char *tag, const char *format, ...)
 	vsnprintf(cause, sizeof(cause), format, arguments);
 	va_end(arguments);
 	if (!escape)
-		fail(tag, solution_for(tag), "%s%s", node ? text_of("%s \"%s\": ", node->type, node->name) : "", cause);
-	note_problem(tag, text_of("%s%s%s: %s", node->domain, *node->domain ? "::" : "", node->type, cause));
+		fail(tag, solution_for(tag), "%s%s",
+		     node ? text_of("%s \"%s\": ", node->type, node->name) : "", cause);
+	note_problem(tag, text_of("%s%s%s: %s", node->domain, *node->domain ? "::" : "", node->type,
+				  cause));
 	longjmp(*escape, 1);
 }
 
@@ -86,11 +89,15 @@ static struct tensor *look_up(const struct scope *scope, const char *name)
 /* One of a type that is not supported matters only if a node reads it. */
 static void add_literals(const struct scope *scope, const struct source_graph *source)
 {
-	for (const struct literal *literal = source->literals; literal < source->literals + source->literal_count; literal++) {
-		struct tensor *tensor = literal->data && literal->rank <= MAX_RANK ? tensor_of_literal(literal) : NEW(struct tensor, 1);
+	for (const struct literal *literal = source->literals;
+	     literal < source->literals + source->literal_count; literal++) {
+		struct tensor *tensor = literal->data && literal->rank <= MAX_RANK ?
+						tensor_of_literal(literal) :
+						NEW(struct tensor, 1);
 
 		if (!type_of(tensor))
-			tensor->view.name = literal->data ? "of more than 8 dimensions" : literal->element.name;
+			tensor->view.name = literal->data ? "of more than 8 dimensions" :
+							    literal->element.name;
 		g_hash_table_insert(scope->values, (void *)literal->name, tensor);
 	}
 }
@@ -105,7 +112,9 @@ static const struct attribute *resolve(const struct scope *scope, const struct a
 	EXPECT(scope->caller, "attribute %s refers to a caller, outside a function", own->name);
 	found = attribute((struct call *)scope->caller, own->reference);
 	for (size_t i = 0; !found && i < scope->function->attribute_count; i++)
-		found = strcmp(scope->function->attributes[i].name, own->reference) ? nullptr : &scope->function->attributes[i];
+		found = strcmp(scope->function->attributes[i].name, own->reference) ?
+				nullptr :
+				&scope->function->attributes[i];
 	if (!found)
 		return nullptr;
 	renamed = NEW(struct attribute, 1);
@@ -123,14 +132,17 @@ static bool prepare(struct call *call, const struct scope *scope, const struct n
 	call->attributes = NEW(const struct attribute *, node->attribute_count);
 	call->unread = NEW(const struct attribute *, node->attribute_count);
 	for (size_t i = 0; i < call->inputs; i++) {
-		call->in[i] = *node->inputs.name[i] ? look_up(scope, node->inputs.name[i]) : nullptr;
+		call->in[i] = *node->inputs.name[i] ? look_up(scope, node->inputs.name[i]) :
+						      nullptr;
 		whole &= call->in[i] != &missing;
-		SUPPORT(!call->in[i] || call->in[i] == &missing || type_of(call->in[i]), "input %zu is %s, which is not supported", i, call->in[i]->view.name);
+		SUPPORT(!call->in[i] || call->in[i] == &missing || type_of(call->in[i]),
+			"input %zu is %s, which is not supported", i, call->in[i]->view.name);
 	}
 	for (size_t i = 0; i < node->attribute_count; i++) {
 		const struct attribute *resolved = resolve(scope, &node->attributes[i]);
 
-		call->attributes[call->attribute_count] = call->unread[call->attribute_count] = resolved;
+		call->attributes[call->attribute_count] = call->unread[call->attribute_count] =
+			resolved;
 		call->attribute_count += resolved != nullptr;
 	}
 	return whole;
@@ -141,7 +153,8 @@ static const struct node_type *type_of_node(const struct node *node)
 	const char *name = g_hash_table_lookup(options.type_names, node->type);
 
 	if (!name && *node->domain)
-		name = g_hash_table_lookup(options.type_names, text_of("%s::%s", node->domain, node->type));
+		name = g_hash_table_lookup(options.type_names,
+					   text_of("%s::%s", node->domain, node->type));
 	return name || !*node->domain ? node_type_find(name ?: node->type) : nullptr;
 }
 
@@ -153,25 +166,34 @@ static void log_selection(const struct node *node, const struct call *call, size
 		const struct op *op = graph->ops->pdata[i];
 
 		if (!op->out->is_constant && !(listed >> op->kind & 1))
-			g_string_append_printf(kernels, "%s%s", listed ? ", " : "", op_kind_name(op->kind));
+			g_string_append_printf(kernels, "%s%s", listed ? ", " : "",
+					       op_kind_name(op->kind));
 		listed |= (size_t)!op->out->is_constant << op->kind;
 	}
-	say("OP_SELECT %s (%s) -> %s %s", node->name, node->type, kernels->len ? kernels->str : *call->out && (*call->out)->is_constant ? "a constant" : "its input",
+	say("OP_SELECT %s (%s) -> %s %s", node->name, node->type,
+	    kernels->len			    ? kernels->str :
+	    *call->out && (*call->out)->is_constant ? "a constant" :
+						      "its input",
 	    *call->out ? SHAPE(&(*call->out)->view) : "");
 }
 
 /* NOLINTBEGIN(misc-no-recursion): to a depth of MAX_NESTING */
-static void convert_graph(struct scope *scope, const struct source_graph *source, struct names outputs, struct tensor **results);
+static void convert_graph(struct scope *scope, const struct source_graph *source,
+			  struct names outputs, struct tensor **results);
 
 static void inline_graph(struct call *call, struct scope inner, const struct source_graph *source)
 {
 	if (++inner.depth > MAX_NESTING)
-		fail(BAD_MODEL, "Flatten the model.", "functions and subgraphs are nested more than %d deep, or \"%s\" calls itself", MAX_NESTING, graph->node->type);
-	EXPECT(call->outputs <= source->outputs.count, "it has %zu outputs, and its graph %zu", call->outputs, source->outputs.count);
+		fail(BAD_MODEL, "Flatten the model.",
+		     "functions and subgraphs are nested more than %d deep, or \"%s\" calls itself",
+		     MAX_NESTING, graph->node->type);
+	EXPECT(call->outputs <= source->outputs.count, "it has %zu outputs, and its graph %zu",
+	       call->outputs, source->outputs.count);
 	inner.values = g_hash_table_new(g_str_hash, g_str_equal);
 	for (size_t i = 0; !inner.outer && i < source->input_count; i++)
 		g_hash_table_insert(inner.values, (void *)source->inputs[i].name, OPTIONAL(i));
-	convert_graph(&inner, source, (struct names){ call->outputs, source->outputs.name }, call->out);
+	convert_graph(&inner, source, (struct names){ call->outputs, source->outputs.name },
+		      call->out);
 	g_hash_table_unref(inner.values);
 }
 
@@ -200,11 +222,16 @@ static void convert(struct call *call, const struct scope *scope, const struct n
 	} else if (branches) {
 		take_branch(call, scope);
 	} else if (!call->type) {
-		inline_graph(call, (struct scope){ .caller = call, .function = node->function, .depth = scope->depth }, node->function);
+		inline_graph(call,
+			     (struct scope){ .caller = call,
+					     .function = node->function,
+					     .depth = scope->depth },
+			     node->function);
 	} else {
 		call->type->convert(call);
 		for (size_t i = 0; i < call->attribute_count; i++)
-			SUPPORT(!call->unread[i], "attribute %s is not supported", call->unread[i]->name);
+			SUPPORT(!call->unread[i], "attribute %s is not supported",
+				call->unread[i]->name);
 		for (size_t i = 0; i < call->outputs; i++)
 			SUPPORT(call->out[i] || !WANTS(i), "output %zu is not supported", i);
 		if (logging)
@@ -226,26 +253,38 @@ static bool try_to_convert(struct call *call, const struct scope *scope, const s
 	return true;
 }
 
-static void convert_graph(struct scope *scope, const struct source_graph *source, struct names outputs, struct tensor **results)
+static void convert_graph(struct scope *scope, const struct source_graph *source,
+			  struct names outputs, struct tensor **results)
 {
 	GPtrArray *order = source_order(source, outputs);
 	const struct node *caller = graph->node;
 
 	add_literals(scope, source);
-	FOR_EACH(const struct node, node, order) {
-		struct call call = { .opset = node->opset, .inputs = node->inputs.count, .outputs = node->outputs.count,
-				     .out = NEW(struct tensor *, max(node->outputs.count, MAX_FIXED_OUTPUTS)), .output_names = node->outputs.name };
+	FOR_EACH(const struct node, node, order)
+	{
+		struct call call = { .opset = node->opset,
+				     .inputs = node->inputs.count,
+				     .outputs = node->outputs.count,
+				     .out = NEW(struct tensor *,
+						max(node->outputs.count, MAX_FIXED_OUTPUTS)),
+				     .output_names = node->outputs.name };
 		bool done;
 
 		if (++converted > MAX_NODES)
-			fail(BAD_MODEL, "Split the model.", "the model is oversized: with its functions it has more than %d nodes", MAX_NODES);
+			fail(BAD_MODEL, "Split the model.",
+			     "the model is oversized: with its functions it has more than %d nodes",
+			     MAX_NODES);
 		if (!scope->depth)
-			progress("selecting operators", node_at - (const struct node **)order->pdata, order->len);
+			progress("selecting operators",
+				 node_at - (const struct node **)order->pdata, order->len);
 		graph->node = node;
-		graph->precision = GPOINTER_TO_SIZE(g_hash_table_lookup(options.precision_by_name, node->name) ?: g_hash_table_lookup(options.precision_by_type, node->type));
+		graph->precision = GPOINTER_TO_SIZE(
+			g_hash_table_lookup(options.precision_by_name, node->name) ?:
+				g_hash_table_lookup(options.precision_by_type, node->type));
 		done = try_to_convert(&call, scope, node);
 		for (size_t i = 0; i < call.outputs; i++)
-			g_hash_table_insert(scope->values, (void *)node->outputs.name[i], done ? call.out[i] : &missing);
+			g_hash_table_insert(scope->values, (void *)node->outputs.name[i],
+					    done ? call.out[i] : &missing);
 	}
 	g_ptr_array_unref(order);
 	graph->node = caller;
@@ -256,11 +295,16 @@ static void convert_graph(struct scope *scope, const struct source_graph *source
 
 static void report_problems(void)
 {
-	FOR_EACH(struct problem, problem, problems) {
-		bool last = problem_at + 1 == (struct problem **)problems->pdata + problems->len || strcmp(problem_at[1]->tag, problem->tag) != 0;
+	FOR_EACH(struct problem, problem, problems)
+	{
+		bool last = problem_at + 1 == (struct problem **)problems->pdata + problems->len ||
+			    strcmp(problem_at[1]->tag, problem->tag) != 0;
 
-		complain(problem->tag, last ? solution_for(problem->tag) : nullptr, "%s (node %s%s)", problem->text, problem->nodes->str,
-			 problem->count > MAX_NAMED ? text_of(" and %zu more", problem->count - MAX_NAMED) : "");
+		complain(problem->tag, last ? solution_for(problem->tag) : nullptr,
+			 "%s (node %s%s)", problem->text, problem->nodes->str,
+			 problem->count > MAX_NAMED ?
+				 text_of(" and %zu more", problem->count - MAX_NAMED) :
+				 "");
 	}
 	if (problems->len)
 		give_up();
@@ -277,7 +321,8 @@ size_t select_operators(const struct source_graph *source, const struct ports *p
 	for (size_t i = 0; i < ports->input_count; i++) {
 		struct port *port = graph->inputs->pdata[i];
 
-		g_hash_table_insert(values, (void *)port->name, cast(port->tensor, ports->inputs[i].type));
+		g_hash_table_insert(values, (void *)port->name,
+				    cast(port->tensor, ports->inputs[i].type));
 	}
 	convert_graph(&(struct scope){ values }, source, ports->output_names, results);
 	report_problems();
@@ -286,7 +331,8 @@ size_t select_operators(const struct source_graph *source, const struct ports *p
 		const struct port_spec *output = &ports->outputs[i];
 		struct port *port = NEW(struct port, 1);
 
-		SUPPORT(results[i] && type_of(results[i]), "output \"%s\" has a type that is not supported", output->name);
+		SUPPORT(results[i] && type_of(results[i]),
+			"output \"%s\" has a type that is not supported", output->name);
 		*port = (struct port){ output->name, results[i] };
 		if (output->type && (!output->only_floats || type_is_float(type_of(results[i]))))
 			port->tensor = cast(results[i], output->type);

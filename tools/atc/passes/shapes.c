@@ -18,14 +18,17 @@ static void check_axis(const struct tensor *x, size_t axis)
 
 static void check_room(size_t rank)
 {
-	SUPPORT(rank <= MAX_RANK, "a tensor would have %zu dimensions, and the limit is %d", rank, MAX_RANK);
+	SUPPORT(rank <= MAX_RANK, "a tensor would have %zu dimensions, and the limit is %d", rank,
+		MAX_RANK);
 }
 
 struct tensor *reshape_like(struct tensor *x, const struct view *shape)
 {
-	struct tensor *result = view_same_shape(&x->view, shape) ? x : unary(OP_RESHAPE, x, shape)->out;
+	struct tensor *result = view_same_shape(&x->view, shape) ? x :
+								   unary(OP_RESHAPE, x, shape)->out;
 
-	EXPECT(elements_of(result) == elements_of(x), "%s cannot be reshaped to %s", SHAPE(&x->view), SHAPE(shape));
+	EXPECT(elements_of(result) == elements_of(x), "%s cannot be reshaped to %s",
+	       SHAPE(&x->view), SHAPE(shape));
 	return result;
 }
 
@@ -45,7 +48,8 @@ struct tensor *reshape(struct tensor *x, size_t rank, const int64_t *sizes)
 	}
 	if (free < rank && others > 0 && elements_of(x) % others == 0)
 		shape.axis[free].size = elements_of(x) / others;
-	EXPECT(free == rank || shape.axis[free].size >= 0, "%s cannot be reshaped to %s", SHAPE(&x->view), SHAPE(&shape));
+	EXPECT(free == rank || shape.axis[free].size >= 0, "%s cannot be reshaped to %s",
+	       SHAPE(&x->view), SHAPE(&shape));
 	return reshape_like(x, &shape);
 }
 
@@ -83,9 +87,11 @@ struct tensor *permute(struct tensor *x, size_t rank, const int64_t *order)
 	uint32_t seen = 0;
 	struct op *op;
 
-	EXPECT(rank == rank_of(x), "a permutation of %zu axes does not fit %s", rank, SHAPE(&x->view));
+	EXPECT(rank == rank_of(x), "a permutation of %zu axes does not fit %s", rank,
+	       SHAPE(&x->view));
 	for (size_t i = 0; i < rank; i++) {
-		EXPECT((uint64_t)order[i] < rank && !(seen >> order[i] & 1), "the permutation has axis %ld twice, or there is none such", order[i]);
+		EXPECT((uint64_t)order[i] < rank && !(seen >> order[i] & 1),
+		       "the permutation has axis %ld twice, or there is none such", order[i]);
 		seen |= 1U << order[i];
 		shape.axis[i] = x->view.axis[order[i]];
 	}
@@ -118,9 +124,11 @@ struct tensor *slice(struct tensor *x, size_t axis, int64_t start, int64_t count
 	struct op *op;
 
 	check_axis(x, axis);
-	EXPECT(!count || (count > 0 && count <= size_of(x, axis) && min(start, start + (count - 1) * step) >= 0 &&
+	EXPECT(!count || (count > 0 && count <= size_of(x, axis) &&
+			  min(start, start + (count - 1) * step) >= 0 &&
 			  max(start, start + (count - 1) * step) < size_of(x, axis)),
-	       "%ld elements from %ld on are not in dimension %zu of %s", count, start, axis, SHAPE(&shape));
+	       "%ld elements from %ld on are not in dimension %zu of %s", count, start, axis,
+	       SHAPE(&shape));
 	if (count == size_of(x, axis) && step == 1)
 		return x;
 	shape.axis[axis].size = count;
@@ -138,7 +146,8 @@ struct tensor *expand(struct tensor *x, const struct view *shape)
 {
 	struct view expanded = x->view;
 
-	EXPECT(view_expand(&expanded, shape), "%s does not broadcast to %s", SHAPE(&x->view), SHAPE(shape));
+	EXPECT(view_expand(&expanded, shape), "%s does not broadcast to %s", SHAPE(&x->view),
+	       SHAPE(shape));
 	return view_same_shape(&x->view, shape) ? x : unary(OP_EXPAND, x, shape)->out;
 }
 
@@ -146,7 +155,8 @@ struct view broadcast(struct view a, struct view b)
 {
 	const struct view given[] = { a, b };
 
-	EXPECT(view_broadcast(&a, &b, 0), "%s and %s do not broadcast", SHAPE(&given[0]), SHAPE(&given[1]));
+	EXPECT(view_broadcast(&a, &b, 0), "%s and %s do not broadcast", SHAPE(&given[0]),
+	       SHAPE(&given[1]));
 	return a;
 }
 
@@ -160,7 +170,8 @@ struct tensor *concat(struct tensor *const *parts, size_t count, size_t axis)
 	for (size_t i = 0; i < count; i++) {
 		shape.axis[axis].size = parts[i]->view.axis[axis].size;
 		EXPECT(view_same_shape(&shape, &parts[i]->view) && type_of(parts[i]) == shape.type,
-		       "%s and %s differ in their types, or in another dimension than %zu", SHAPE(&parts[0]->view), SHAPE(&parts[i]->view), axis);
+		       "%s and %s differ in their types, or in another dimension than %zu",
+		       SHAPE(&parts[0]->view), SHAPE(&parts[i]->view), axis);
 		total += view_size(&shape, axis);
 	}
 	shape.axis[axis].size = total;
@@ -169,52 +180,62 @@ struct tensor *concat(struct tensor *const *parts, size_t count, size_t axis)
 	return op->out;
 }
 
-struct tensor *pad(struct tensor *x, const int64_t *before, const int64_t *after, struct tensor *value)
+struct tensor *pad(struct tensor *x, const int64_t *before, const int64_t *after,
+		   struct tensor *value)
 {
 	struct view shape = x->view;
 	bool changes = false;
 	struct op *op;
 
 	for (size_t i = 0; i < shape.rank; i++) {
-		EXPECT(min(before[i], after[i]) >= -MAX_ELEMENTS && max(before[i], after[i]) <= MAX_ELEMENTS, "the padding is oversized");
+		EXPECT(min(before[i], after[i]) >= -MAX_ELEMENTS &&
+			       max(before[i], after[i]) <= MAX_ELEMENTS,
+		       "the padding is oversized");
 		shape.axis[i].size += before[i] + after[i];
 		changes |= before[i] || after[i];
 	}
 	if (!changes)
 		return x;
-	op = op_new(OP_PAD, shape.type, &shape, 2, (struct tensor *[]){ x, cast(reshape(value, 0, nullptr), shape.type) });
+	op = op_new(OP_PAD, shape.type, &shape, 2,
+		    (struct tensor *[]){ x, cast(reshape(value, 0, nullptr), shape.type) });
 	memcpy(op->with.list, before, shape.rank * sizeof(*before));
 	return op->out;
 }
 
 /* The shape of what is taken out of the table, or put into it. */
-static struct view indexed_shape(const struct tensor *table, const struct tensor *index, size_t axis)
+static struct view indexed_shape(const struct tensor *table, const struct tensor *index,
+				 size_t axis)
 {
 	struct view shape = table->view, expanded = index->view;
 
 	check_axis(table, axis);
 	shape.axis[axis].size = index->view.axis[axis].size;
-	EXPECT(type_of(index) == I32 || type_of(index) == I64, "indices are %s", type_name(type_of(index)));
-	EXPECT(rank_of(index) == shape.rank && view_expand(&expanded, &shape), "indices of %s do not fit %s", SHAPE(&index->view), SHAPE(&table->view));
+	EXPECT(type_of(index) == I32 || type_of(index) == I64, "indices are %s",
+	       type_name(type_of(index)));
+	EXPECT(rank_of(index) == shape.rank && view_expand(&expanded, &shape),
+	       "indices of %s do not fit %s", SHAPE(&index->view), SHAPE(&table->view));
 	return shape;
 }
 
 struct tensor *gather(struct tensor *table, struct tensor *index, size_t axis)
 {
 	struct view shape = indexed_shape(table, index, axis);
-	struct op *op = op_new(OP_GATHER, shape.type, &shape, 2, (struct tensor *[]){ table, index });
+	struct op *op =
+		op_new(OP_GATHER, shape.type, &shape, 2, (struct tensor *[]){ table, index });
 
 	op->with.axis = (int64_t)axis;
 	return op->out;
 }
 
-struct tensor *scatter(struct tensor *table, struct tensor *index, struct tensor *updates, size_t axis)
+struct tensor *scatter(struct tensor *table, struct tensor *index, struct tensor *updates,
+		       size_t axis)
 {
 	struct view shape = indexed_shape(table, index, axis);
 	struct op *op;
 
 	updates = expand(cast(updates, shape.type), &shape);
-	op = op_new(OP_SCATTER, shape.type, &table->view, 3, (struct tensor *[]){ table, index, updates });
+	op = op_new(OP_SCATTER, shape.type, &table->view, 3,
+		    (struct tensor *[]){ table, index, updates });
 	op->with.axis = (int64_t)axis;
 	return op->out;
 }
@@ -276,9 +297,13 @@ struct tensor *reduce(struct tensor *x, uint32_t axes, enum vdavinci_reduction k
 
 struct tensor *mean(struct tensor *x, uint32_t axes)
 {
-	struct window whole = { { x->view.axis[2].size, x->view.axis[3].size }, { 1, 1 }, { 1, 1 }, .places = { 1, 1 } };
+	struct window whole = { { x->view.axis[2].size, x->view.axis[3].size },
+				{ 1, 1 },
+				{ 1, 1 },
+				.places = { 1, 1 } };
 	/* A pool takes the division and what follows it as its epilogue. */
-	bool pools = rank_of(x) == 4 && axes == 0b1100 && type_of(x) == F32 && elements_of(x) && depthwise_fits(&whole);
+	bool pools = rank_of(x) == 4 && axes == 0b1100 && type_of(x) == F32 && elements_of(x) &&
+		     depthwise_fits(&whole);
 	struct tensor *sum = pools ? pool(x, &whole, SUM) : reduce(x, axes, SUM);
 
 	return OP(DIV, sum, integer(elements_of(x) / max(elements_of(sum), 1)));
@@ -295,15 +320,19 @@ struct op *along_axis(enum op_kind kind, struct tensor *x, size_t axis)
 
 static void check_floats(const struct tensor *x)
 {
-	SUPPORT(!x || type_is_float(type_of(x)), "an operand is %s, not a float", type_name(type_of(x)));
+	SUPPORT(!x || type_is_float(type_of(x)), "an operand is %s, not a float",
+		type_name(type_of(x)));
 }
 
-static struct op *layer(enum op_kind kind, const struct view *shape, struct tensor *x, struct tensor *weights, struct tensor *bias)
+static struct op *layer(enum op_kind kind, const struct view *shape, struct tensor *x,
+			struct tensor *weights, struct tensor *bias)
 {
-	return op_new(kind, type_is_float(type_of(x)) ? type_of(x) : I32, shape, LAYER_INPUTS, (struct tensor *[LAYER_INPUTS]){ x, weights, bias });
+	return op_new(kind, type_is_float(type_of(x)) ? type_of(x) : I32, shape, LAYER_INPUTS,
+		      (struct tensor *[LAYER_INPUTS]){ x, weights, bias });
 }
 
-struct tensor *norm(enum op_kind kind, struct tensor *x, struct tensor *weights, struct tensor *bias, double epsilon)
+struct tensor *norm(enum op_kind kind, struct tensor *x, struct tensor *weights,
+		    struct tensor *bias, double epsilon)
 {
 	struct op *op;
 
@@ -326,22 +355,28 @@ struct tensor *product(struct tensor *a, struct tensor *b)
 	b = column ? insert_axis(b, 1) : b;
 	shape = a->view;
 	right = b->view;
-	EXPECT(size_of(a, -1) == size_of(b, -2) && view_broadcast(&shape, &right, 2), "%s and %s cannot be multiplied", SHAPE(&a->view), SHAPE(&b->view));
+	EXPECT(size_of(a, -1) == size_of(b, -2) && view_broadcast(&shape, &right, 2),
+	       "%s and %s cannot be multiplied", SHAPE(&a->view), SHAPE(&b->view));
 	shape.axis[shape.rank - 1].size = size_of(b, -1);
 	result = layer(OP_PRODUCT, &shape, a, b, nullptr)->out;
 	result = row ? remove_axis(result, shape.rank - 2) : result;
 	return column ? remove_axis(result, rank_of(result) - 1) : result;
 }
 
-struct tensor *convolve(enum op_kind kind, struct tensor *x, struct tensor *weights, struct tensor *bias, const struct window *window, int64_t groups)
+struct tensor *convolve(enum op_kind kind, struct tensor *x, struct tensor *weights,
+			struct tensor *bias, const struct window *window, int64_t groups)
 {
 	bool transposed = kind == OP_TRANSPOSED_CONVOLUTION;
-	int64_t rows = size_of(weights, 0), outputs = transposed ? size_of(weights, 1) * groups : rows;
-	struct view shape = view_shaped(SIZES(size_of(x, 0), outputs, window->places[0], window->places[1]));
+	int64_t rows = size_of(weights, 0),
+		outputs = transposed ? size_of(weights, 1) * groups : rows;
+	struct view shape =
+		view_shaped(SIZES(size_of(x, 0), outputs, window->places[0], window->places[1]));
 	struct op *op;
 
-	EXPECT(groups > 0 && rows && rows % groups == 0 && size_of(x, 1) == (transposed ? rows : size_of(weights, 1) * groups),
-	       "an input of %s does not fit weights of %s in %ld groups", SHAPE(&x->view), SHAPE(&weights->view), groups);
+	EXPECT(groups > 0 && rows && rows % groups == 0 &&
+		       size_of(x, 1) == (transposed ? rows : size_of(weights, 1) * groups),
+	       "an input of %s does not fit weights of %s in %ld groups", SHAPE(&x->view),
+	       SHAPE(&weights->view), groups);
 	op = layer(kind, &shape, x, weights, bias ? reshape(bias, SIZES(outputs)) : nullptr);
 	op->with = (struct parameters){ .groups = groups, .window = *window };
 	return op->out;
@@ -349,7 +384,8 @@ struct tensor *convolve(enum op_kind kind, struct tensor *x, struct tensor *weig
 
 struct tensor *pool(struct tensor *x, const struct window *window, enum vdavinci_reduction kind)
 {
-	struct view shape = view_shaped(SIZES(size_of(x, 0), size_of(x, 1), window->places[0], window->places[1]));
+	struct view shape = view_shaped(
+		SIZES(size_of(x, 0), size_of(x, 1), window->places[0], window->places[1]));
 	struct op *op;
 
 	check_floats(x);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Times each layer's candidate tilings on this machine, and keeps the best in a file for later runs. */
+/* Times each layer's candidate tilings on this machine, and keeps the best in a file for later
+ * runs. */
 #include <jansson.h>
 
 #include "../device.h"
@@ -22,7 +23,9 @@ static json_t *read_tunings(void)
 		return json_object();
 	tunings = json_load_file(options.tuning_file, 0, &error);
 	if (!json_is_object(tunings))
-		fail(BAD_FILE, "Delete it, and atc times the layers again.", "%s is not a tuning file: %s", options.tuning_file, tunings ? "it holds no object" : error.text);
+		fail(BAD_FILE, "Delete it, and atc times the layers again.",
+		     "%s is not a tuning file: %s", options.tuning_file,
+		     tunings ? "it holds no object" : error.text);
 	return tunings;
 }
 
@@ -30,10 +33,14 @@ static const char *key_of(const struct op *op, uint32_t workers)
 {
 	const struct window *window = &op->with.window;
 
-	return text_of("%s %s %s to %s, weights %s %s, window %ldx%ld by %ldx%ld, %zu steps, %u workers on %s", op_kind_name(op->kind),
-		       type_name(type_of(op->in[IN_X])), SHAPE(&op->in[IN_X]->view), SHAPE(&op->out->view), op->in[IN_WEIGHTS] ? type_name(type_of(op->in[IN_WEIGHTS])) : "none",
-		       op->in[IN_WEIGHTS] ? SHAPE(&op->in[IN_WEIGHTS]->view) : "", window->size[0], window->size[1], window->stride[0], window->stride[1],
-		       steps_length(op->steps), workers, aclextGetDeviceInfo()->simd);
+	return text_of(
+		"%s %s %s to %s, weights %s %s, window %ldx%ld by %ldx%ld, %zu steps, %u workers on %s",
+		op_kind_name(op->kind), type_name(type_of(op->in[IN_X])),
+		SHAPE(&op->in[IN_X]->view), SHAPE(&op->out->view),
+		op->in[IN_WEIGHTS] ? type_name(type_of(op->in[IN_WEIGHTS])) : "none",
+		op->in[IN_WEIGHTS] ? SHAPE(&op->in[IN_WEIGHTS]->view) : "", window->size[0],
+		window->size[1], window->stride[0], window->stride[1], steps_length(op->steps),
+		workers, aclextGetDeviceInfo()->simd);
 }
 
 /* The same tensor, in memory that exists. */
@@ -44,7 +51,9 @@ static struct tensor *stand_in(struct tensor *tensor, GPtrArray *memories)
 
 	if (!tensor || tensor->is_constant)
 		return tensor;
-	EXPECT(!aclrtMalloc(&memory, tensor->buffer->size + 1, ACL_MEM_MALLOC_HUGE_FIRST) && !aclrtMemset(memory, tensor->buffer->size + 1, 0, tensor->buffer->size + 1), "%s", device_message());
+	EXPECT(!aclrtMalloc(&memory, tensor->buffer->size + 1, ACL_MEM_MALLOC_HUGE_FIRST) &&
+		       !aclrtMemset(memory, tensor->buffer->size + 1, 0, tensor->buffer->size + 1),
+	       "%s", device_message());
 	g_ptr_array_add(memories, memory);
 	*copy = *tensor;
 	copy->view.address += (uintptr_t)memory - tensor->buffer->base;
@@ -75,12 +84,13 @@ static uint32_t find_best_cut(const struct op *original, uint32_t workers)
 		op.in[i] = stand_in(original->in[i], memories);
 	for (int round = 0; round < ROUNDS; round++) {
 		for (op.cut = 0; op.cut < LAYER_CUTS; op.cut++)
-			least[op.cut] = fmin(round ? least[op.cut] : INFINITY, time_cut(&op, workers) * (op.cut ? 1 : MARGIN));
+			least[op.cut] = fmin(round ? least[op.cut] : INFINITY,
+					     time_cut(&op, workers) * (op.cut ? 1 : MARGIN));
 	}
 	for (uint32_t cut = 1; cut < LAYER_CUTS; cut++)
 		best = least[cut] < least[best] ? cut : best;
 	FOR_EACH(void, memory, memories)
-		aclrtFree(memory);
+	aclrtFree(memory);
 	return best;
 }
 
@@ -92,8 +102,10 @@ size_t tune(void)
 
 	while (tiling + 1 < countof(worker_counts) && worker_counts[tiling] < device_workers())
 		tiling++;
-	FOR_EACH(struct op, op, graph->ops) {
-		const char *key = op->kind >= OP_DENSE ? key_of(op, worker_counts[tiling]) : nullptr;
+	FOR_EACH(struct op, op, graph->ops)
+	{
+		const char *key = op->kind >= OP_DENSE ? key_of(op, worker_counts[tiling]) :
+							 nullptr;
 		const json_t *known = json_object_get(tunings, key);
 
 		if (!key)
