@@ -541,11 +541,12 @@ static inline __u64 vdavinci_stencil_floats(const struct vdavinci_stencil *stenc
  * @src are left out. A sum has @weights of F32, [size][size][contiguous channels in whole panels].
  * What the windows reach of @src is at most VDAVINCI_MAX_STAGED_FLOATS.
  *
- * The other two are the transforms of Winograd's convolution, with the points 0, 1, -1 and, for
- * the larger size, 2 and -2. On both axes the window's size is 4 or 6, its stride 2 less and its
- * dilation 1. Channels come in whole panels. The transformed tiles are F32, [size * size][tiles]
- * [channels], with contiguous channels. For WINOGRAD_IN they are @dst, and @shape counts tiles; it
- * has no epilogue. For WINOGRAD_OUT they are @src, and the windows' origin and source are zero.
+ * The other two are the transforms of Winograd's convolution, with the points 0, 1 and -1; or for
+ * the larger size 0, 3/4, -3/4, 3/2 and -3/2. On both axes the window's size is 4 or 6, its stride
+ * 2 less and its dilation 1. Channels come in whole panels. The transformed tiles are F32, [size *
+ * size][tiles] [channels], with contiguous channels. For WINOGRAD_IN they are @dst, and @shape
+ * counts tiles; it has no epilogue. For WINOGRAD_OUT they are @src, and the windows' origin and
+ * source are zero.
  */
 struct vdavinci_layer {
 	__u32 shape[VDAVINCI_AXES];

@@ -17,6 +17,19 @@ static __always_inline s64 weight_offset(size_t column, s64 panel_pitch, u32 typ
 
 typedef vfloat sums_t[VD_STRIP_ROWS][VD_TAIL_VECTORS];
 
+static __always_inline vfloat add_weighted(vfloat weights, vfloat term, vfloat sum, u32 type)
+{
+	if (type == VDAVINCI_TYPE_I8)
+		return add_products(weights, term, sum, INTEGER_PRODUCTS);
+#if LANES >= 8 && defined(__FMA__)
+	/* Left to choose among the instruction's forms here, a compiler spills some sums. */
+	asm("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(weights), "v"(term));
+	return sum;
+#else
+	return multiply_add(weights, term, sum);
+#endif
+}
+
 static __always_inline void add_dense_products(sums_t sums, const u8 *a, s64 a_pitch, const u8 *b,
 					       s64 panel_pitch, u32 rows, u32 vectors, u32 type)
 {
@@ -32,9 +45,7 @@ static __always_inline void add_dense_products(sums_t sums, const u8 *a, s64 a_p
 
 		UNROLL
 		for (u32 v = 0; v < vectors; v++)
-			sums[r][v] = add_products(weights[v], term, sums[r][v],
-						  type == VDAVINCI_TYPE_I8 ? INTEGER_PRODUCTS :
-									     FLOAT_PRODUCTS);
+			sums[r][v] = add_weighted(weights[v], term, sums[r][v], type);
 	}
 }
 

@@ -64,23 +64,35 @@ static __always_inline void gather_terms(u8 *to, const struct vd_image *image, u
 	}
 }
 
-/* Each row of taps is one run, from which whole vectors can be read. */
-static __always_inline void gather_inner_window(u8 *to, const u8 *from, s64 down, size_t run,
-						size_t skipped, size_t count, u32 type)
+/* A window that lies inside the image, as runs from which whole vectors can be read. */
+struct runs {
+	size_t length, per_row; /* elements of a run, and runs in a row of taps */
+	size_t first, skipped; /* where the terms start: a run of that row, and an element of it */
+	size_t count;
+	s64 across, down; /* bytes */
+};
+
+static __always_inline void gather_runs(u8 *to, const u8 *from, struct runs runs, u32 type)
 {
 	const bool bytes = type == VDAVINCI_TYPE_U8;
 	const size_t lanes = bytes ? sizeof(vfloat) : LANES, size = vdavinci_type_size(type),
 		     gathered = sizeof(vfloat) / lanes;
 
-	for (; count; from += down, skipped = 0) {
-		size_t length = min(run - skipped, count);
+	while (runs.count) {
+		const u8 *run = from + (s64)runs.first * runs.across + runs.skipped * size;
+		size_t length = min(runs.length - runs.skipped, runs.count);
 
 		for (size_t done = 0; done < length; done += lanes)
 			store_floats(to + done * gathered,
-				     read_vector(from + (skipped + done) * size,
+				     read_vector(run + done * size,
 						 bytes ? VDAVINCI_TYPE_F32 : type, 0));
 		to += length * gathered;
-		count -= length;
+		runs.count -= length;
+		runs.skipped = 0;
+		if (++runs.first == runs.per_row) {
+			runs.first = 0;
+			from += runs.down;
+		}
 	}
 }
 
@@ -90,33 +102,37 @@ static __always_inline void gather_pixels(const struct vd_view *staged,
 {
 	const struct vdavinci_window down = image->axis[0], across = image->axis[1];
 	const struct vd_view view = image->view;
-	const s64 size = vdavinci_type_size(type), pixel = image->channels * size,
-		  pitch = staged->stride[VDAVINCI_ROW];
-	const s64 top = down.origin + (s64)row * down.stride;
-	const size_t run = (size_t)across.size * image->channels,
-		     skipped = terms->tap_column * image->channels + terms->channel,
-		     count = terms->count;
-	/* Beyond a run that does not end with a vector, that reads into the next pixels. */
-	const s64 spare = (run | skipped | count) * size % sizeof(vfloat) ?
-				  DIV_ROUND_UP((u32)sizeof(vfloat), (u32)pixel) :
-				  0;
+	const u32 size = vdavinci_type_size(type),
+		  vector = type == VDAVINCI_TYPE_F16 ? sizeof(vhalf) : sizeof(vfloat);
+	const s64 top = down.origin + (s64)row * down.stride, pitch = staged->stride[VDAVINCI_ROW];
+	const bool adjacent = across.dilation == 1 &&
+			      view.stride[VDAVINCI_ROW] == (s64)image->channels * size;
+	const struct runs runs = { (size_t)image->channels * (adjacent ? across.size : 1),
+				   adjacent ? 1 : across.size,
+				   adjacent ? 0 : terms->tap_column,
+				   (adjacent ? terms->tap_column * image->channels : 0) +
+					   terms->channel,
+				   terms->count,
+				   (s64)((u64)view.stride[VDAVINCI_ROW] * across.dilation),
+				   (s64)((u64)view.stride[VDAVINCI_PLANE] * down.dilation) };
+	/* A run that does not end with a vector is read on, into the next pixels. */
+	const bool ragged = (runs.length | runs.skipped) * size % vector;
+	const s64 reach = (s64)(across.size - 1) * across.dilation +
+			  (ragged ? DIV_ROUND_UP(vector, image->channels * size) : 0);
 	const bool inner_row = top >= 0 &&
 			       top + (s64)(down.size - 1) * down.dilation < down.source &&
-			       (across.size + spare == 1 ||
-				(across.dilation == 1 && view.stride[VDAVINCI_ROW] == pixel));
+			       (adjacent || !ragged);
 	const u32 first_row = top + (s64)terms->tap_row * down.dilation;
 	u8 *to = staged->base;
 
 	for (s64 x = across.origin + (s64)column * across.stride; pixels--;
 	     column++, x += across.stride, to += pitch) {
-		if (inner_row && x >= 0 && x + across.size + spare <= across.source)
-			gather_inner_window(to, vd_view_at(&view, first_row, x, 0).base,
-					    view.stride[VDAVINCI_PLANE] * down.dilation, run,
-					    skipped, count, type);
+		if (inner_row && x >= 0 && x + reach < across.source)
+			gather_runs(to, vd_view_at(&view, first_row, x, 0).base, runs, type);
 		else
 			gather_terms(to, image, row, column, *terms, type);
 		if (type == VDAVINCI_TYPE_U8)
-			WRITE_AS(u32, to + count, 0);
+			WRITE_AS(u32, to + runs.count, 0);
 	}
 }
 

@@ -40,26 +40,12 @@ static __always_inline vfloat flushed(vfloat value)
 #define add_pair_products(a, b, sum) flushed(multiply_add(flushed(a), flushed(b), flushed(sum)))
 #endif
 
-static __always_inline vfloat add_float_product(vfloat a, vfloat b, vfloat sum)
-{
-#if LANES >= 8 && defined(__FMA__)
-	/* Left to choose among the instruction's forms, a compiler moves the sums about and spills
-	 * some. */
-	asm("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
-	return sum;
-#else
-	return multiply_add(a, b, sum);
-#endif
-}
-
 /* Integers travel in the same registers, as bits. */
 static __always_inline vfloat add_products(vfloat a, vfloat b, vfloat sum, enum products products)
 {
 	if (products == INTEGER_PRODUCTS)
 		return (vfloat)add_integer_products((vword)a, (vword)b, (vword)sum);
-	if (products == PAIR_PRODUCTS)
-		return add_pair_products(a, b, sum);
-	return add_float_product(a, b, sum);
+	return products == PAIR_PRODUCTS ? add_pair_products(a, b, sum) : multiply_add(a, b, sum);
 }
 
 static __always_inline void add_outer_product(tile_t sums, const u8 *a, s64 a_pitch, const float *b,

@@ -8,10 +8,16 @@
 
 #define MAX_POINTS 6
 
+/* The points of F(4, 3), with their negatives. They round four times less than 1 and 2 do. */
+#define NEAR 0.75F
+#define FAR 1.5F
+
 /* @d becomes B'd. */
 static __always_inline void to_points(vfloat *d, u32 size)
 {
-	const vfloat two = splat(2), four = splat(4), five = splat(5);
+	const vfloat near = splat(NEAR), far = splat(FAR), near_square = near * near,
+		     far_square = far * far;
+	const vfloat product = near_square * far_square, sum = near_square + far_square;
 	vfloat first, even, odd, far_even, far_odd;
 
 	if (size == 4) {
@@ -22,16 +28,16 @@ static __always_inline void to_points(vfloat *d, u32 size)
 		d[3] -= first;
 		return;
 	}
-	even = multiply_add(-four, d[2], d[4]);
-	odd = multiply_add(-four, d[1], d[3]);
-	far_even = d[4] - d[2];
-	far_odd = d[3] - d[1];
-	d[0] = multiply_add(four, d[0], multiply_add(-five, d[2], d[4]));
-	d[5] = multiply_add(four, d[1], multiply_add(-five, d[3], d[5]));
-	d[1] = even + odd;
-	d[2] = even - odd;
-	d[3] = multiply_add(two, far_odd, far_even);
-	d[4] = multiply_add(-two, far_odd, far_even);
+	even = multiply_add(-far_square, d[2], d[4]);
+	odd = multiply_add(-far_square, d[1], d[3]);
+	far_even = multiply_add(-near_square, d[2], d[4]);
+	far_odd = multiply_add(-near_square, d[1], d[3]);
+	d[0] = multiply_add(product, d[0], multiply_add(-sum, d[2], d[4]));
+	d[5] = multiply_add(product, d[1], multiply_add(-sum, d[3], d[5]));
+	d[1] = multiply_add(near, odd, even);
+	d[2] = multiply_add(-near, odd, even);
+	d[3] = multiply_add(far, far_odd, far_even);
+	d[4] = multiply_add(-far, far_odd, far_even);
 }
 
 /* The first @size - 2 of @m become A'm. */
@@ -47,9 +53,10 @@ static __always_inline void from_points(vfloat *m, u32 size)
 	far_sum = m[3] + m[4];
 	far_difference = m[3] - m[4];
 	m[0] += sum + far_sum;
-	m[1] = multiply_add(splat(2), far_difference, difference);
-	m[2] = multiply_add(splat(4), far_sum, sum);
-	m[3] = multiply_add(splat(8), far_difference, difference) + m[5];
+	m[1] = multiply_add(splat(FAR), far_difference, difference * NEAR);
+	m[2] = multiply_add(splat(FAR * FAR), far_sum, sum * (NEAR * NEAR));
+	m[3] = multiply_add(splat(FAR * FAR * FAR), far_difference,
+			    multiply_add(splat(NEAR * NEAR * NEAR), difference, m[5]));
 }
 
 static __always_inline void transform_tile(const u8 *pixels[][MAX_POINTS], size_t offset, u8 *to,

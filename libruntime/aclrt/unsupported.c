@@ -67,6 +67,9 @@ UNSUPPORTED(NO_RANGES, aclmdlSetDatasetTensorDesc, aclmdlDataset *dataset,
 	    aclTensorDesc *tensorDesc, size_t index)
 UNSUPPORTED_POINTER(NO_RANGES, aclTensorDesc, aclmdlGetDatasetTensorDesc,
 		    const aclmdlDataset *dataset, size_t index)
+UNSUPPORTED(NO_DUMP, aclmdlCreateAndGetOpDesc, uint32_t deviceId, uint32_t streamId,
+	    uint32_t taskId, char *opName, size_t opNameLen, aclTensorDesc **inputDesc,
+	    size_t *numInputs, aclTensorDesc **outputDesc, size_t *numOutputs)
 UNSUPPORTED(NO_DUMP, aclmdlInitDump, void)
 UNSUPPORTED(NO_DUMP, aclmdlSetDump, const char *dumpCfgPath)
 UNSUPPORTED(NO_DUMP, aclmdlFinalizeDump, void)

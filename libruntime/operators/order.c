@@ -164,7 +164,9 @@ void plan_scan(struct plan *plan, const struct view *dst, const struct view *src
 		count = first < size ? (size - first - 1) / (2 * reach) + 1 : 0;
 		later = view_slice(&sums, axis, first, count, 2 * reach);
 		earlier = view_slice(&sums, axis, first - reach, count, 2 * reach);
-		plan_map(plan, &later, &(struct formula){ OF(&later, &earlier), .steps = steps });
+		plan_map(plan, &later,
+			 &(struct formula){ OF(&later, &earlier, steps[1].op ? &later : nullptr),
+					    .steps = steps });
 	}
 	plan_copy(plan, dst, &sums);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "rows.h"
 
+#include <string.h>
+
 #include "elementwise.h"
 
 /* With its input and output, a tile of this many floats stays in a part of L2. */
@@ -111,8 +113,9 @@ static void plan_fused(struct plan *plan, const struct view *const tensors[OPERA
 	size_t size;
 
 	fusion.plan = plan;
-	fusion.local_count = fusion.args.tiling.depth = program->stage_count = program->link_count =
-		program->per_row = 0;
+	fusion.local_count = 0;
+	/* Unused loops and links travel with the arguments too. */
+	memset(&fusion.args, 0, offsetof(struct rows_args, program.stages));
 	fusion.columns = (struct dimension){ view_size(tensors[0], axis) };
 	for (size_t i = 0; i < OPERANDS; i++) {
 		struct view *view = &fusion.map.operands[i];

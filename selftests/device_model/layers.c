@@ -210,20 +210,22 @@ TEST_F(device, depthwise_matches_a_plain_loop)
 
 static const double to_points[2][6][6] = {
 	{ { 1, 0, -1, 0 }, { 0, 1, 1, 0 }, { 0, -1, 1, 0 }, { 0, -1, 0, 1 } },
-	{ { 4, 0, -5, 0, 1, 0 },
-	  { 0, -4, -4, 1, 1, 0 },
-	  { 0, 4, -4, -1, 1, 0 },
-	  { 0, -2, -1, 2, 1, 0 },
-	  { 0, 2, -1, -2, 1, 0 },
-	  { 0, 4, 0, -5, 0, 1 } },
+	{ { 81 / 64.0, 0, -45 / 16.0, 0, 1, 0 },
+	  { 0, -27 / 16.0, -2.25, 0.75, 1, 0 },
+	  { 0, 27 / 16.0, -2.25, -0.75, 1, 0 },
+	  { 0, -27 / 32.0, -9 / 16.0, 1.5, 1, 0 },
+	  { 0, 27 / 32.0, -9 / 16.0, -1.5, 1, 0 },
+	  { 0, 81 / 64.0, 0, -45 / 16.0, 0, 1 } },
 };
-static const double from_points[2][4][6] = {
-	{ { 1, 1, 1, 0 }, { 0, 1, -1, 1 } },
-	{ { 1, 1, 1, 1, 1, 0 },
-	  { 0, 1, -1, 2, -2, 0 },
-	  { 0, 1, 1, 4, 4, 0 },
-	  { 0, 1, -1, 8, -8, 1 } },
-};
+
+/* The powers of the points. The last point is infinity. */
+static double from_point(int64_t size, int64_t output, int64_t point)
+{
+	static const double points[2][5] = { { 0, 1, -1 }, { 0, 0.75, -0.75, 1.5, -1.5 } };
+
+	return point == size - 1 ? output == size - 3 :
+				   pow(points[size == 6][point], (double)output);
+}
 
 static double restored_at(const struct vdavinci_layer *layer, int64_t p, int64_t r, int64_t c)
 {
@@ -232,8 +234,8 @@ static double restored_at(const struct vdavinci_layer *layer, int64_t p, int64_t
 	double sum = element(&layer->bias, 0, 0, c);
 
 	for (int64_t point = 0; point < size * size; point++)
-		sum += from_points[size == 6][p % step][point / size] *
-		       from_points[size == 6][r % step][point % size] *
+		sum += from_point(size, p % step, point / size) *
+		       from_point(size, r % step, point % size) *
 		       element(&layer->src, point, tile, c);
 	return sum;
 }

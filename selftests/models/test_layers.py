@@ -29,7 +29,7 @@ def window(rng, dimensions):
 def random_convolution(rng, dimensions):
     """The shapes of an input and of weights, and the attributes."""
     attributes = window(rng, dimensions)
-    groups = int(rng.choice([1, 1, 1, 2, 24]))
+    groups = int(rng.choice([1, 1, 1, 2, 6, 24]))
     channels, outputs = rng.choice([1, 1, 3]), rng.choice([1, 1, 2])
     if groups < 24:
         channels, outputs = rng.choice([1, 3, 16, 32, 80]), rng.choice([1, 7, 16, 48, 144])

@@ -18,7 +18,7 @@ FIXING_INPUTS = {
     "AffineGrid": [1], "BlackmanWindow": [0], "CenterCropPad": [1], "ConstantOfShape": [0], "CumProd": [1], "CumSum": [1],
     "Dropout": [1, 2], "Expand": [1], "HammingWindow": [0], "HannWindow": [0], "OneHot": [1], "Pad": [1, 3], "Range": [0, 1, 2],
     "Reshape": [1], "Resize": [1, 2, 3], "Slice": [1, 2, 3, 4], "Split": [1], "Squeeze": [1], "Tile": [1], "TopK": [1],
-    "Unsqueeze": [1], "Upsample": [1],
+    "Unpack": [1], "Unsqueeze": [1], "Upsample": [1],
 }  # fmt: skip
 
 

@@ -141,9 +141,9 @@ def random_graph(rng):
             )
         elif kind == 1 and np.prod(own) < 4000:
             axis = net.pick(1, 1, 2, 3)
-            values.append(
-                (net.Concat(x, other, axis=axis), (*own[:axis], 2 * own[axis], *own[axis + 1 :]))
-            )
+            for parts in ([x, other], [x, other, net.Neg(x)])[: net.pick(1, 2)]:
+                grown = (*own[:axis], len(parts) * own[axis], *own[axis + 1 :])
+                values.append((net.Concat(*parts, axis=axis), grown))
         else:
             values.append(getattr(net, net.pick(*STEPS))(x, own))
     outputs = dict.fromkeys([values[-1][0], net.pick(*values[1:])[0], net.pick(*values[1:])[0]])
@@ -232,3 +232,12 @@ def test_branches_get_streams_only_where_that_pays(size, streams, rng, tmp_path)
         branches = [net.Sin(net.Add(branch, float(step + i))) for i, branch in enumerate(branches)]
     operations = check(net.model(net.Concat(*branches, axis=0)), {"x": floats(rng, size)}, tmp_path)
     assert len({operation["stream"] for operation in operations}) == streams
+
+
+def test_a_reshape_that_copies_can_be_concatenated_with_its_source(rng, tmp_path):
+    net, shape = Builder(), (1, 3, 5, 6)
+    source = net.Neg(net.input("x", shape))
+    copy = net.Reshape(net.Transpose(source, perm=[0, 2, 3, 1]), shape)
+    check(
+        net.model(net.Neg(net.Concat(copy, source, axis=1))), {"x": floats(rng, *shape)}, tmp_path
+    )

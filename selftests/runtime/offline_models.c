@@ -266,8 +266,13 @@ extern void *__libc_malloc(size_t size), *__libc_calloc(size_t count, size_t siz
 TEST_F(device, a_run_allocates_nothing)
 {
 	struct run *run = new_run(_metadata, load(_metadata), 2);
-	size_t before = allocations, available = free_memory(_metadata);
+	struct run *other = new_run(_metadata, load(_metadata), 2);
+	size_t before, available;
 
+	/* The embedded device starts its workers at its first work. */
+	ASSERT_OK(EXECUTE(other));
+	available = free_memory(_metadata);
+	before = allocations;
 	EXPECT_GT(before, 0);
 	for (int i = 0; i < 10; i++)
 		ASSERT_OK(EXECUTE(run) ?: QUEUE(run, nullptr) ?: aclrtSynchronizeStream(nullptr));
@@ -323,7 +328,7 @@ TEST_F(device, wrong_datasets_are_refused)
 	EXPECT_ERROR(ACL_ERROR_MODEL_INPUT_NOT_MATCH, QUEUE(run, nullptr), "\"wave\"",
 		     "64000 are needed");
 	ASSERT_OK(aclUpdateDataBuffer(wave, pageable, sizeof(pageable)));
-	EXPECT_ERROR(ACL_ERROR_INVALID_PARAM, EXECUTE(run), "aclrtMalloc");
+	EXPECT_ERROR(ACL_ERROR_RT_PARAM_INVALID, EXECUTE(run), "aclrtMalloc");
 	ASSERT_OK(aclrtSetDevice(1));
 	EXPECT_ERROR(ACL_ERROR_RT_MODEL_CONTEXT, EXECUTE(run), "device 0");
 	EXPECT_EQ(0, run->folded[0]);

@@ -81,7 +81,8 @@ enum precision { AS_THE_MODE_SAYS, HIGH_PERFORMANCE, HIGH_PRECISION };
 /* It is compared as bytes. */
 struct parameters {
 	int64_t axis; /* for a reduction, a bit for each */
-	int64_t start, step;
+	int64_t start, step; /* of a slice. A scan's step is ADD, MUL, or LOG for a sum of
+				logarithms' numbers. */
 	int64_t list[MAX_RANK]; /* a permutation, or the padding in front */
 	int64_t reduction;
 	int64_t descending;

@@ -41,7 +41,8 @@ static void copy_view(struct plan *plan, const struct op *op, const struct view 
 	int64_t sizes[MAX_RANK];
 	struct view target;
 
-	if (op->out->buffer == op->in[0]->buffer)
+	/* A copy can be in its source's buffer too, as another part of a concatenation. */
+	if (op->out->buffer == op->in[0]->buffer && op_view(op, &target))
 		return;
 	for (size_t i = 0; i < input(op, 0)->rank; i++)
 		sizes[i] = view_size(input(op, 0), i);
@@ -92,7 +93,15 @@ static void reduce(struct plan *plan, const struct op *op, const struct view *y)
 
 static void scan(struct plan *plan, const struct op *op, const struct view *y)
 {
-	plan_scan(plan, y, input(op, 0), op->with.axis, STEPS({ op->with.step, X1 }));
+	/* ln(exp(a) + exp(b)). Two equal infinities differ by nothing. */
+	const struct vdavinci_step *adding_logarithms =
+		STEPS(WITH(SUB, X1), DO(ABS), NEGATED, DO(EXP), DO(LOG1P), DO(SAVE),
+		      WITH(EQUAL, SAVED), WITH(SELECT, SAVED, IMMEDIATE), DO(SAVE), WITH(LOAD, X2),
+		      WITH(MAX, X1), WITH(ADD, SAVED));
+
+	plan_scan(plan, y, input(op, 0), op->with.axis,
+		  op->with.step == VDAVINCI_STEP_LOG ? adding_logarithms :
+						       STEPS({ op->with.step, X1 }));
 }
 
 static void order(struct plan *plan, const struct op *op, const struct view *y)

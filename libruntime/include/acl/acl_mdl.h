@@ -156,6 +156,11 @@ ACL_FUNC_VISIBILITY aclError aclmdlSetDatasetTensorDesc(aclmdlDataset *dataset,
 							aclTensorDesc *tensorDesc, size_t index);
 ACL_FUNC_VISIBILITY aclTensorDesc *aclmdlGetDatasetTensorDesc(const aclmdlDataset *dataset,
 							      size_t index);
+ACL_FUNC_VISIBILITY aclError aclmdlCreateAndGetOpDesc(uint32_t deviceId, uint32_t streamId,
+						      uint32_t taskId, char *opName,
+						      size_t opNameLen, aclTensorDesc **inputDesc,
+						      size_t *numInputs, aclTensorDesc **outputDesc,
+						      size_t *numOutputs);
 ACL_FUNC_VISIBILITY aclError aclmdlInitDump(void);
 ACL_FUNC_VISIBILITY aclError aclmdlSetDump(const char *dumpCfgPath);
 ACL_FUNC_VISIBILITY aclError aclmdlFinalizeDump(void);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Attention, written out so that the pass for it finds one form; and rotary embedding. */
+/* Attention, written out so that the pass for it finds one form; linear attention; and rotary
+ * embedding. */
 #include "node.h"
 
 enum { QUERY, KEY, VALUE_INPUT, MASK, PAST_KEY, PAST_VALUE, LENGTHS };
@@ -134,9 +135,65 @@ static void rotary_embedding(struct call *call)
 	*call->out = merge_heads(concat(turned, 1 + (features > 2 * half), 3), IN(0));
 }
 
+/* [batch][tokens][heads * width] as [tokens][batch][heads][width], for so many heads. */
+static struct tensor *by_token(struct tensor *x, int64_t own, int64_t heads)
+{
+	EXPECT(rank_of(x) == 3, "an input is %s", SHAPE(&x->view));
+	return move_axis(repeat_heads(split_heads(cast(x, F32), own), heads), 2, 0);
+}
+
+/* The recurrence, unrolled. Each head of the output has a state, of which the groups' first ones
+ * are kept. */
+static void linear_attention(struct call *call)
+{
+	enum { PAST = 3, DECAY, BETA };
+	size_t rule = CHOICE("update_rule", "gated_delta", "gated", "delta", "linear");
+	int64_t query_heads = get_integer(call, "q_num_heads", 0),
+		key_heads = get_integer(call, "kv_num_heads", 0);
+	int64_t value_heads = get_integer(call, "v_num_heads", 0) ?: key_heads,
+		heads = max(query_heads, value_heads);
+	struct tensor *q = by_token(IN(QUERY), query_heads, heads),
+		      *k = by_token(IN(KEY), key_heads, heads),
+		      *v = by_token(IN(VALUE_INPUT), value_heads, heads);
+	struct tensor *decay =
+		rule < 2 ? FN(F32, (by_token(IN(DECAY), value_heads, heads)), DO(EXP)) : nullptr;
+	struct tensor *beta = rule % 2 ? nullptr : by_token(IN(BETA), size_of(IN(BETA), -1), heads),
+		      **outputs = NEW(struct tensor *, size_of(q, 0) + 1);
+	struct view shape = view_shaped(SIZES(size_of(q, 1), heads, size_of(k, 3), size_of(v, 3)));
+	struct tensor *state =
+		expand(OPTIONAL(PAST) ? repeat_heads(reshape(cast(IN(PAST), F32),
+							     SIZES(size_of(q, 1), value_heads,
+								   size_of(k, 3), size_of(v, 3))),
+						     heads) :
+					real(0),
+		       &shape);
+	float scale = get_real(call, "scale", 0) ?: 1 / sqrtf((float)size_of(k, 3));
+
+	attribute(call, "chunk_size");
+	*outputs = slice(state, 2, 0, 0, 1);
+	for (int64_t t = 0; t < size_of(q, 0); t++) {
+		struct tensor *key = element(k, 0, t), *update = insert_axis(element(v, 0, t), 2);
+
+		state = decay ? OP(MUL, state, insert_axis(element(decay, 0, t), 3)) : state;
+		if (beta)
+			update = FN(F32,
+				    (update, product(insert_axis(key, 2), state),
+				     insert_axis(element(beta, 0, t), 3)),
+				    WITH(SUB, X1), WITH(MUL, X2));
+		state = FN(F32, (state, insert_axis(key, 3), update), WITH(ADD_PRODUCT, X1, X2));
+		outputs[1 + t] = product(insert_axis(element(q, 0, t), 2), state);
+	}
+	call->out[0] = merge_heads(FN(type_of(IN(QUERY)), (concat(outputs, size_of(q, 0) + 1, 2)),
+				      BY(MUL, scale)),
+				   IN(QUERY));
+	call->out[1] = cast(slice(state, 1, 0, value_heads, heads / value_heads),
+			    type_of(OPTIONAL(PAST) ?: IN(QUERY)));
+}
+
 /* clang-format off */
 const struct node_type attention_nodes[] = {
 	{ "Attention", attention },
+	{ "LinearAttention", linear_attention },
 	{ "RotaryEmbedding", rotary_embedding },
 	{}
 };

@@ -101,11 +101,52 @@ static void convolution(struct call *call)
 				 &sliding);
 }
 
+/* Codes of @from bits each along the last axis, as @count of @to bits: through their single bits,
+ * the lowest first. */
+static struct tensor *regroup_bits(struct tensor *x, int64_t from, int64_t to, int64_t count)
+{
+	struct view shape = x->view;
+	struct tensor *places = iota(count * to, 0, 1), *codes = OP(DIV, places, integer(from)),
+		      *bits;
+
+	x = pad(reshape(x, SIZES(view_span(&shape, 0, shape.rank - 1), size_of(x, -1))),
+		(int64_t[2]){}, (int64_t[]){ 0, to }, integer(0));
+	bits = FN(I64,
+		  (take(x, codes, 1),
+		   OP(POW, integer(2),
+		      FN(I64, (codes, places), WITH(MUL_ADD, IMMEDIATE, X1, 0, (float)-from)))),
+		  WITH(DIV, X1), DO(SAVE), BY(DIV, 2), WITH(MUL_ADD, IMMEDIATE, SAVED, 0, -2));
+	bits = OP(MUL, reshape(bits, SIZES(size_of(x, 0), count, to)),
+		  OP(POW, integer(2), iota(to, 0, 1)));
+	shape.axis[shape.rank - 1].size = count;
+	return reshape_like(cast(reduce(bits, 0b100, SUM), U8), &shape);
+}
+
+/* With a variant, it unpacks. */
+static void pack_codes(struct call *call)
+{
+	size_t axis = GET_AXIS(-1, IN(0)), last = rank_of(IN(0)) - 1;
+	int64_t bits = get_integer(call, "bits", 0),
+		count = call->type->variant ? only_integer(IN(1)) : size_of(IN(0), (int64_t)axis);
+	struct tensor *x = move_axis(IN(0), axis, last);
+
+	SUPPORT(bits > 0 && bits <= CHAR_BIT && type_of(x) == U8 &&
+			get_type(call, "output_type", U8) == U8,
+		"only codes of 1 to 8 bits in bytes are supported");
+	EXPECT(count >= 0 && count <= size_of(x, -1) * CHAR_BIT / bits, "count is %ld", count);
+	x = call->type->variant ?
+		    regroup_bits(x, CHAR_BIT, bits, count) :
+		    regroup_bits(x, bits, CHAR_BIT, DIV_ROUND_UP(count * bits, CHAR_BIT));
+	*call->out = move_axis(x, last, axis);
+}
+
 /* clang-format off */
 const struct node_type quantised_nodes[] = {
 	{ "QuantizeLinear", quantise_node },
 	{ "DequantizeLinear", dequantise_node },
 	{ "DynamicQuantizeLinear", quantise_dynamically },
+	{ "Pack", pack_codes },
+	{ "Unpack", pack_codes, true },
 	{ "MatMulInteger", matmul },
 	{ "QLinearMatMul", matmul, true },
 	{ "ConvInteger", convolution },

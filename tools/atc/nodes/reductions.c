@@ -166,6 +166,15 @@ static void cumulate(struct call *call)
 	*call->out = backwards ? reversed(x, axis) : x;
 }
 
+static void cumulate_logarithms(struct call *call)
+{
+	struct op *op = along_axis(OP_SCAN, IN(0), GET_AXIS(0, IN(0)));
+
+	EXPECT(type_is_float(type_of(IN(0))), "its input is not floats");
+	op->with.step = VDAVINCI_STEP_LOG;
+	*call->out = op->out;
+}
+
 /* clang-format off */
 const struct node_type reduction_nodes[] = {
 	{ "ReduceSum", reduction, TOTAL },
@@ -187,6 +196,7 @@ const struct node_type reduction_nodes[] = {
 	{ "LogSoftmax", softmax, OP_LOG_SOFTMAX },
 	{ "Hardmax", softmax, OP_FIRST_MATCH },
 	{ "CumSum", cumulate, VDAVINCI_STEP_ADD },
+	{ "LogCumSumExp", cumulate_logarithms },
 	{ "CumProd", cumulate, VDAVINCI_STEP_MUL },
 	{}
 };

@@ -171,9 +171,67 @@ static void resize_node(struct call *call)
 	*call->out = cast(x, type_of(IN(0)));
 }
 
+enum outside { ZEROS, BORDER, REFLECTION };
+
+/* From -1 to 1, to a place among @size pixels. */
+static struct tensor *grid_place(struct tensor *coordinate, float size, bool corners,
+				 enum outside outside)
+{
+	float span = corners ? size - 1 : size, low = corners ? 0 : -0.5F;
+	struct tensor *place = FN(F32, (coordinate), BY(ADD, 1), BY(MUL, span / 2));
+
+	if (outside == REFLECTION && span)
+		place = FN(F32, (place), DO(SAVE), BY(DIV, 2 * span), DO(ROUND),
+			   WITH(MUL_ADD, IMMEDIATE, SAVED, 0, -2 * span), DO(ABS));
+	return FN(F32, (place), BY(ADD, low), BY(MAX, outside ? 0 : -2),
+		  BY(MIN, outside ? size - 1 : size + 1));
+}
+
+/* A sum over the corners of each sample's cell. */
+static void grid_sample(struct call *call)
+{
+	enum outside outside = CHOICE("padding_mode", "zeros", "border", "reflection");
+	bool nearest = CHOICE("mode", "linear", "bilinear", "nearest") == 2,
+	     corners = get_integer(call, "align_corners", 0);
+	struct tensor *x = IN(0), *grid = IN(1), *places[MAX_RANK], *sum = real(0), *table;
+	int64_t dimensions = (int64_t)rank_of(x) - 2;
+	struct view shape = grid->view;
+
+	EXPECT(dimensions > 0 && rank_of(grid) == rank_of(x) && size_of(grid, -1) == dimensions,
+	       "a grid of %s does not fit %s", SHAPE(&shape), SHAPE(&x->view));
+	table = reshape(x, SIZES(size_of(x, 0), size_of(x, 1), view_span(&x->view, 2, rank_of(x))));
+	grid = reshape(grid, SIZES(size_of(x, 0), 1, -1, dimensions));
+	for (int64_t i = 0; i < dimensions; i++)
+		places[i] = grid_place(element(grid, 3, dimensions - 1 - i),
+				       (float)size_of(x, 2 + i), corners, outside);
+	for (uint32_t corner = 0; corner < (nearest ? 1 : 1U << dimensions); corner++) {
+		struct tensor *index = integer(0), *weight = real(1);
+
+		for (int64_t i = 0; i < dimensions; i++) {
+			struct tensor *pixel =
+				nearest ? FN(F32, (places[i]), DO(ROUND)) :
+					  FN(F32, (places[i]), DO(FLOOR), BY(ADD, corner >> i & 1));
+			struct tensor *inside =
+				FN(F32, (pixel), BY(MAX, 0), BY(MIN, (float)size_of(x, 2 + i) - 1));
+
+			weight = nearest ? weight :
+					   FN(F32, (pixel, places[i], weight), WITH(SUB, X1),
+					      DO(ABS), NEGATED, WITH(MUL_ADD, X2, X2));
+			weight = FN(F32, (pixel, inside, weight), WITH(EQUAL, X1), WITH(MUL, X2));
+			index = FN(I64, (cast(inside, I64), index, integer(size_of(x, 2 + i))),
+				   WITH(ADD_PRODUCT, X1, X2));
+		}
+		sum = FN(F32, (gather(table, index, 2), weight, sum), WITH(MUL_ADD, X1, X2));
+	}
+	shape.axis[shape.rank - 1].size = size_of(x, 1);
+	view_move_axis(&shape, shape.rank - 1, 1);
+	*call->out = reshape_like(cast(sum, type_of(x)), &shape);
+}
+
 /* clang-format off */
 const struct node_type resize_nodes[] = {
 	{ "Resize", resize_node },
+	{ "GridSample", grid_sample },
 	{ "Upsample", resize_node, true },
 	{}
 };

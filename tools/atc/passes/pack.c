@@ -87,15 +87,17 @@ static int64_t choose_transform(const struct op *op)
 /* G g G' for each pair of channels, as one product with the Kronecker square of G. */
 static struct tensor *transform(struct tensor *panels, int64_t size, uint32_t type)
 {
+	/* For each point: its first three powers, over the product of its distances from the
+	 * others. */
+	static const double large[][3] = { { 64 / 81.0, 0, 0 },
+					   { -128 / 243.0, -32 / 81.0, -8 / 27.0 },
+					   { -128 / 243.0, 32 / 81.0, -8 / 27.0 },
+					   { 32 / 243.0, 16 / 81.0, 8 / 27.0 },
+					   { 32 / 243.0, -16 / 81.0, 8 / 27.0 },
+					   { 0, 0, 1 } };
 	static const double small[][3] = {
 		{ 1, 0, 0 }, { 0.5, 0.5, 0.5 }, { 0.5, -0.5, 0.5 }, { 0, 0, 1 }
 	};
-	static const double large[][3] = { { 1 / 4.0, 0, 0 },
-					   { -1 / 6.0, -1 / 6.0, -1 / 6.0 },
-					   { -1 / 6.0, 1 / 6.0, -1 / 6.0 },
-					   { 1 / 24.0, 1 / 12.0, 1 / 6.0 },
-					   { 1 / 24.0, -1 / 12.0, 1 / 6.0 },
-					   { 0, 0, 1 } };
 	const double (*g)[3] = size == 4 ? small : large;
 	float square[36][9];
 
@@ -139,6 +141,25 @@ bool needs_packing(const struct op *op)
 	       type_of(op->in[IN_X]) == U8;
 }
 
+/* Neighbouring groups that do not fill a panel become one, with zeros between them. */
+static struct tensor *merge_groups(struct op *op, struct tensor *weights)
+{
+	int64_t outputs = size_of(weights, 0) / op->with.groups, channels = size_of(weights, 1),
+		merged = VDAVINCI_PANEL / outputs;
+	struct tensor *own;
+
+	while (merged > 1 &&
+	       (op->with.groups % merged || !dense_fits(&op->with.window, merged * channels)))
+		merged--;
+	if (merged <= 1)
+		return weights;
+	op->with.groups /= merged;
+	own = FN(BOOL, (iota(merged, 1, 5), iota(merged, 3, 5)), WITH(EQUAL, X1));
+	weights = choose(own, reshape(weights, SIZES(op->with.groups, merged, outputs, 1, -1)),
+			 integer(0));
+	return reshape(weights, SIZES(size_of(op->out, 1), merged * channels, -1));
+}
+
 static void pack_dense(struct op *op, struct tensor *weights)
 {
 	bool integers = needs_packing(op);
@@ -149,6 +170,9 @@ static void pack_dense(struct op *op, struct tensor *weights)
 	    op->with.groups == 1 &&
 	    winograd_fits(&op->with.window, size_of(weights, 1), size_of(weights, 0)))
 		size = choose_transform(op);
+	if (op->with.groups > 1 &&
+	    (integers || (options.on[WINOGRAD] && op->precision != HIGH_PRECISION)))
+		weights = merge_groups(op, weights);
 	weights = into_panels(weights, op->with.groups, type);
 	op_set_input(op, IN_WEIGHTS,
 		     integers ? group_terms(weights) :

@@ -40,6 +40,29 @@ static bool changes_nothing(const struct op *op)
 			     step->immediate == (float)scales);
 }
 
+/* By its first part, a copy of the latest concatenation: its parts as they were, and its result. */
+static GHashTable *concats;
+
+/* One that only adds parts to an earlier one starts from that, as in a DenseNet. */
+static struct tensor *extend_concat(struct op *op)
+{
+	const struct op *earlier = g_hash_table_lookup(concats, op->in[0]);
+	struct op *copy = NEW(struct op, 1);
+	struct tensor **parts;
+
+	*copy = *op;
+	g_hash_table_insert(concats, op->in[0], copy);
+	if (!earlier || earlier->with.axis != op->with.axis || earlier->inputs >= op->inputs ||
+	    memcmp((void *)earlier->in, (void *)op->in, earlier->inputs * sizeof(*op->in)) != 0)
+		return nullptr;
+	parts = NEW(struct tensor *, op->inputs);
+	*parts = earlier->out;
+	memcpy((void *)(parts + 1), (void *)(op->in + earlier->inputs),
+	       (op->inputs - earlier->inputs) * sizeof(*parts));
+	copy->out = concat(parts, 1 + op->inputs - earlier->inputs, op->with.axis);
+	return copy->out;
+}
+
 static struct tensor *simplify(struct op *op)
 {
 	struct op *before = made_by(op->in[0], op->kind);
@@ -51,6 +74,8 @@ static struct tensor *simplify(struct op *op)
 		op_set_input(op, 0, before->in[0]);
 		return view_same_shape(&op->in[0]->view, &op->out->view) ? op->in[0] : nullptr;
 	}
+	if (op->kind == OP_CONCAT && op->inputs > 1)
+		return extend_concat(op);
 	if (op->kind == OP_PERMUTE) {
 		for (size_t i = 0; i < rank_of(op->out); i++) {
 			op->with.list[i] = before ? before->with.list[op->with.list[i]] :
@@ -68,6 +93,8 @@ static struct tensor *simplify(struct op *op)
 
 void remove_identities(void)
 {
+	g_autoptr(GHashTable) table = concats = g_hash_table_new(nullptr, nullptr);
+
 	if (options.on[IDENTITY_REMOVAL])
 		graph->removed += graph_rewrite(simplify);
 	remove_dead_ops();
