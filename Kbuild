@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 obj-m := vdavinci.o
 
-glue := module node file gem host prime
-model := buffer chip client device layout program report request scheduler space \
-	 space_run space_transfer stats stream task worker worker_step \
+glue := module node file gem host prime sysfs tracepoints
+model := buffer chip client device health layout program report request scheduler space \
+	 space_run space_transfer stats stream task trace worker worker_step \
 	 core/core core/cube core/decode core/dense core/depthwise core/layer core/matmul core/matvec \
 	 core/stencil core/tile core/transfer core/vector core/window core/winograd simd/select
 simd := simd/baseline simd/avx2

@@ -58,6 +58,8 @@ int vd_buffer_create(struct vd_client *client, struct vdavinci_buffer_create *re
 		return -EINVAL;
 	if (request->size > VDAVINCI_ADDRESS_LIMIT)
 		return -ENOMEM;
+	if (on_device && vd_health_operation(client->health, VD_INJECTED(ALLOCATION)))
+		return -ENOBUFS;
 
 	size = PAGE_ALIGN(request->size);
 	if (!reserve(client, size, on_device)) {

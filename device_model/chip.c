@@ -6,10 +6,11 @@
 #define BUFFERS(ub, l1, l0ab, l0c) ((ub) + (l1) + 2 * (l0ab) + (l0c)) << 10, (ub) << 10
 
 static const struct vd_chip chips[] = {
-	{ "Ascend910B3", NULL, 20, 40, BUFFERS(192, 512, 64, 128), 192, 65536, 2048, true },
-	{ "Ascend910A", "Ascend910", 32, 32, BUFFERS(256, 1024, 64, 256), 32, 32768, 2048, true },
-	{ "Ascend310P3", NULL, 8, 7, BUFFERS(256, 1024, 64, 256), 16, 44280, 1024, false },
-	{ "Ascend310B4", NULL, 1, 1, BUFFERS(256, 1024, 64, 128), 4, 15609, 512, false },
+	{ "Ascend910B3", NULL, 20, 40, BUFFERS(192, 512, 64, 128), 192, 65536, 2048, 90, true },
+	{ "Ascend910A", "Ascend910", 32, 32, BUFFERS(256, 1024, 64, 256), 32, 32768, 2048, 90,
+	  true },
+	{ "Ascend310P3", NULL, 8, 7, BUFFERS(256, 1024, 64, 256), 16, 44280, 1024, 8, false },
+	{ "Ascend310B4", NULL, 1, 1, BUFFERS(256, 1024, 64, 128), 4, 15609, 512, 8, false },
 };
 
 const char vd_chip_names[] = "Ascend910B3, Ascend910, Ascend310P3 or Ascend310B4";

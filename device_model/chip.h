@@ -16,6 +16,7 @@ struct vd_chip {
 	u32 l2_mb;
 	u32 memory_mb;
 	u32 max_streams;
+	u32 idle_watts;
 	bool hbm;
 };
 

@@ -9,11 +9,13 @@
 #define ADMISSION_SHIFT 22
 
 void vd_client_init(struct vd_client *client, struct vd_device *device,
-		    struct vd_client_stats *stats)
+		    struct vd_client_stats *stats, struct vd_health *health)
 {
 	kref_init(&client->ref);
 	client->device = device;
 	client->stats = stats;
+	client->health = health;
+	spin_lock_init(&client->transfers_lock);
 	WRITE_ONCE(stats->workers, clamp_t(u32, vd_host_cpu_count(), 1, VDAVINCI_MAX_WORKERS));
 	atomic64_set(&client->admitted, 0);
 	vd_space_init(&client->space);
@@ -22,6 +24,7 @@ void vd_client_init(struct vd_client *client, struct vd_device *device,
 	idr_init(&client->streams);
 	client->program_count = 0;
 	vd_scheduler_init(&client->scheduler);
+	vd_traces_init(client);
 }
 
 void vd_client_fini(struct vd_client *client)
@@ -30,6 +33,7 @@ void vd_client_fini(struct vd_client *client)
 		vd_stream_destroy(client, &(struct vdavinci_release){ .id = id });
 	vd_space_fini(&client->space);
 	vd_workers_stop(client);
+	vd_traces_fini(client);
 	for (int id = 0; idr_get_next(&client->programs, &id); id++)
 		vd_program_unload(client, &(struct vdavinci_release){ .id = id });
 

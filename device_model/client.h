@@ -3,15 +3,19 @@
 #define VD_CLIENT_H
 
 #include "device.h"
+#include "health.h"
 #include "scheduler.h"
 #include "space.h"
 #include "stats.h"
+#include "trace.h"
 
 /* One open of a device. Each backend embeds it in a struct of its own. */
 struct vd_client {
 	struct kref ref; /* the open's, and one for each buffer that is charged to it */
 	struct vd_device *device;
 	struct vd_client_stats *stats;
+	struct vd_health *health; /* the device's */
+	spinlock_t transfers_lock; /* makes one writer of the stats' transfers */
 	atomic64_t admitted; /* bytes, ever */
 	struct vd_space space;
 
@@ -21,11 +25,12 @@ struct vd_client {
 	u32 program_count;
 
 	struct vd_scheduler scheduler;
+	struct vd_trace trace[VDAVINCI_TRACE_KINDS];
 };
 
-/* @stats is zeroed storage that lasts until vd_host_client_free(). */
+/* @stats is zeroed storage. It and @health last until vd_host_client_free(). */
 void vd_client_init(struct vd_client *client, struct vd_device *device,
-		    struct vd_client_stats *stats);
+		    struct vd_client_stats *stats, struct vd_health *health);
 /* Ends all that it does. The backend then drops the open's reference. */
 void vd_client_fini(struct vd_client *client);
 void vd_client_put(struct vd_client *client);

@@ -8,6 +8,7 @@
 
 #ifdef __KERNEL__
 #include <linux/atomic.h>
+#include <linux/capability.h>
 #include <linux/delay.h>
 #include <linux/idr.h>
 #include <linux/kernel.h>
@@ -29,6 +30,8 @@
 #include <linux/wait.h>
 
 #include <asm/fpu/api.h>
+
+#include "driver/tracepoints.h"
 
 #define VD_RETPOLINES
 #else

@@ -8,6 +8,7 @@
 #include "uapi/vdavinci_accel.h"
 #include "uapi/vdavinci_isa.h"
 #include "uapi/vdavinci_ring.h"
+#include "uapi/vdavinci_trace.h"
 #pragma GCC diagnostic pop
 
 #define PIN(name, size, field, offset)                                              \
@@ -18,7 +19,9 @@
 PIN(device_info, 96, workers, 80);
 PIN(counters, 40, bytes_read, 24);
 PIN(process, 72, counters, 32);
-PIN(device_usage, 80, process_count, 28);
+PIN(device_usage, 128, bytes_per_second, 80);
+PIN(device_inject, 16, operation, 8);
+PIN(device_reset, 8, flags, 0);
 PIN(buffer_create, 16, handle, 12);
 PIN(buffer_register, 24, handle, 20);
 PIN(buffer_map, 16, offset, 8);
@@ -35,6 +38,10 @@ PIN(stream_wait, 24, deadline_ns, 16);
 PIN(fault, 80, address, 48);
 PIN(stream_fault, 88, fault, 8);
 PIN(stream_log, 24, dropped, 16);
+PIN(trace_attach, 16, capacity, 8);
+
+PIN(trace_ring, 128, consumed, 64);
+PIN(task_record, 128, work, 64);
 
 PIN(ring, 64, tail, 0);
 PIN(status, 128, need_wakeup, 64);

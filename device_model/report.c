@@ -31,6 +31,7 @@ void vd_report_fault(struct vd_stream *stream, const struct vdavinci_fault *faul
 {
 	struct vd_reports *reports = &stream->reports;
 
+	trace_vdavinci_fault(stream->client->device->index, stream->id, stream->head, fault->kind);
 	mutex_lock(&reports->lock);
 	if (!reports->fault_count) {
 		reports->fault = *fault;

@@ -26,7 +26,10 @@
 	X(STREAM_LOG, stream_log, dropped, vd_report_take_log)            \
 	X(STREAM_CONFIGURE, stream_configure, flags, vd_stream_configure) \
 	X(STREAM_DISCARD, stream_discard, position, vd_stream_discard)    \
-	X(BUFFER_REGISTER, buffer_register, handle, vd_buffer_register)
+	X(BUFFER_REGISTER, buffer_register, handle, vd_buffer_register)   \
+	X(DEVICE_INJECT, device_inject, operation, vd_health_inject)      \
+	X(DEVICE_RESET, device_reset, flags, vd_health_reset)             \
+	X(TRACE_ATTACH, trace_attach, pad, vd_trace_attach)
 
 #define MEMBER(name, type, last, handler) struct vdavinci_##type name;
 union request {
@@ -53,6 +56,13 @@ static const struct request_type {
 	int (*run)(struct vd_client *client, union request *request);
 } request_types[] = { REQUESTS(ROW) };
 
+/* A lost device can still be asked about, and cleaned up after. */
+static bool needs_live_device(unsigned int command)
+{
+	return command == VDAVINCI_IOCTL_BUFFER_CREATE || command == VDAVINCI_IOCTL_TRANSFER ||
+	       command == VDAVINCI_IOCTL_PROGRAM_LOAD || command == VDAVINCI_IOCTL_STREAM_CREATE;
+}
+
 int vd_client_request(struct vd_client *client, unsigned int command, void __user *argument)
 {
 	unsigned int index = _IOC_NR(command) - VDAVINCI_IOCTL_FIRST;
@@ -66,6 +76,9 @@ int vd_client_request(struct vd_client *client, unsigned int command, void __use
 	type = &request_types[array_index_nospec(index, ARRAY_SIZE(request_types))];
 	if (_IOC_DIR(command) != _IOC_DIR(type->command) || size < type->first_size)
 		return -EINVAL;
+	if (vd_health_failing(client->health) & VD_INJECTED(LOSS) &&
+	    needs_live_device(type->command))
+		return -ENOLINK;
 
 	known_size = min_t(size_t, _IOC_SIZE(type->command), sizeof(request));
 	err = copy_struct_from_user(&request, known_size, argument, size);

@@ -78,6 +78,8 @@ int vd_space_transfer(struct vd_client *client, const struct vdavinci_transfer *
 	    !request->size || !dst_span ||
 	    (fill ? request->src > 0xff || request->src_pitch : !src_span))
 		return -EINVAL;
+	if (vd_health_failing(client->health) & VD_INJECTED(ECC_UNCORRECTED))
+		return -EHWPOISON;
 
 	if (op != VDAVINCI_TRANSFER_FROM_DEVICE)
 		err = pin(client, request->dst, dst_span, true, &dst);
@@ -89,6 +91,10 @@ int vd_space_transfer(struct vd_client *client, const struct vdavinci_transfer *
 			(dst.binding ? (u64)dst.memory : request->dst) + row * request->dst_pitch,
 			(src.binding ? (u64)src.memory : request->src) + row * request->src_pitch,
 			request->size);
+
+	if (!err)
+		vd_stats_add_transfer(client, request->size * (request->rows ?: 1) *
+						      (!!src.binding + !!dst.binding));
 
 	if (src.binding)
 		vd_binding_put(src.binding);

@@ -6,6 +6,7 @@
 
 #define PERIOD_SHIFT 28
 #define PERIOD_NS (1ULL << PERIOD_SHIFT)
+#define SHARE_BITS 16
 /* Left to the host, so that a client that takes all that is free does not bring it down. */
 #define HOST_RESERVE ((u64)SZ_64M)
 #define MAX_PROCESSES 4096
@@ -14,12 +15,13 @@ struct survey {
 	u64 now;
 	u64 memory_used;
 	u64 busy_ns; /* in the last period, as a mean over each client's workers */
+	u64 bytes; /* in the last period */
 	u32 count;
 	u32 capacity;
 	struct vdavinci_process *processes;
 };
 
-static void add_counters(struct vdavinci_counters *sum, const struct vdavinci_counters *part)
+void vd_counters_add(struct vdavinci_counters *sum, const struct vdavinci_counters *part)
 {
 	WRITE_ONCE(sum->busy_ns, sum->busy_ns + READ_ONCE(part->busy_ns));
 	WRITE_ONCE(sum->instructions, sum->instructions + READ_ONCE(part->instructions));
@@ -28,47 +30,75 @@ static void add_counters(struct vdavinci_counters *sum, const struct vdavinci_co
 	WRITE_ONCE(sum->bytes_written, sum->bytes_written + READ_ONCE(part->bytes_written));
 }
 
-void vd_stats_add(struct vd_worker_stats *stats, const struct vdavinci_counters *work, u64 now)
+static void add_to_rate(struct vd_rate *rate, u64 amount, u64 now)
 {
 	u64 period = now >> PERIOD_SHIFT;
 
-	add_counters(&stats->total, work);
-	if (period != stats->period) {
-		WRITE_ONCE(stats->previous_busy_ns,
-			   period == stats->period + 1 ? stats->busy_ns : 0);
-		WRITE_ONCE(stats->busy_ns, 0);
-		WRITE_ONCE(stats->period, period);
+	if (period != rate->period) {
+		WRITE_ONCE(rate->previous, period == rate->period + 1 ? rate->latest : 0);
+		WRITE_ONCE(rate->latest, 0);
+		WRITE_ONCE(rate->period, period);
 	}
-	WRITE_ONCE(stats->busy_ns, stats->busy_ns + work->busy_ns);
+	WRITE_ONCE(rate->latest, rate->latest + amount);
 }
 
-/* This period's run time, and a share of the previous one's that makes up a whole period. */
-static u64 recent_busy_ns(const struct vd_worker_stats *stats, u64 now)
+/* This period's amount, and a share of the previous one's that makes up a whole period. */
+static u64 recent(const struct vd_rate *rate, u64 now)
 {
-	u64 age = (now >> PERIOD_SHIFT) - READ_ONCE(stats->period);
-	u64 share = PERIOD_NS - (now & (PERIOD_NS - 1));
-	u64 latest = READ_ONCE(stats->busy_ns);
+	u64 age = (now >> PERIOD_SHIFT) - READ_ONCE(rate->period);
+	u64 share = (PERIOD_NS - (now & (PERIOD_NS - 1))) >> (PERIOD_SHIFT - SHARE_BITS);
+	u64 latest = READ_ONCE(rate->latest);
 
 	if (age == 0)
-		return latest + (READ_ONCE(stats->previous_busy_ns) * share >> PERIOD_SHIFT);
-	return age == 1 ? latest * share >> PERIOD_SHIFT : 0;
+		return latest + (READ_ONCE(rate->previous) * share >> SHARE_BITS);
+	return age == 1 ? latest * share >> SHARE_BITS : 0;
+}
+
+void vd_stats_add(struct vd_worker_stats *stats, const struct vdavinci_counters *work, u64 now)
+{
+	vd_counters_add(&stats->total, work);
+	add_to_rate(&stats->busy_ns, work->busy_ns, now);
+	add_to_rate(&stats->bytes, work->bytes_read + work->bytes_written, now);
+}
+
+void vd_stats_add_transfer(struct vd_client *client, u64 bytes)
+{
+	spin_lock(&client->transfers_lock);
+	add_to_rate(&client->stats->transferred, bytes, ktime_get_ns());
+	spin_unlock(&client->transfers_lock);
+}
+
+static u32 workers_of(const struct vd_client_stats *stats)
+{
+	return clamp_t(u32, READ_ONCE(stats->workers), 1, VDAVINCI_MAX_WORKERS);
+}
+
+struct vdavinci_counters vd_stats_total(const struct vd_client_stats *stats)
+{
+	struct vdavinci_counters total = {};
+
+	for (u32 i = workers_of(stats); i--;)
+		vd_counters_add(&total, &stats->worker[i].total);
+	return total;
 }
 
 static void survey_client(void *context, u32 pid, const char *name,
 			  const struct vd_client_stats *stats)
 {
-	u32 workers = clamp_t(u32, READ_ONCE(stats->workers), 1, VDAVINCI_MAX_WORKERS);
+	u32 workers = workers_of(stats);
 	struct survey *survey = context;
 	struct vdavinci_process process = {
 		.pid = pid,
 		.streams = READ_ONCE(stats->streams),
 		.memory_used = atomic64_read(&stats->memory_used),
+		.counters = vd_stats_total(stats),
 	};
 
 	for (u32 i = 0; i < workers; i++) {
-		add_counters(&process.counters, &stats->worker[i].total);
-		survey->busy_ns += recent_busy_ns(&stats->worker[i], survey->now) / workers;
+		survey->busy_ns += recent(&stats->worker[i].busy_ns, survey->now) / workers;
+		survey->bytes += recent(&stats->worker[i].bytes, survey->now);
 	}
+	survey->bytes += recent(&stats->transferred, survey->now);
 	survey->memory_used += process.memory_used;
 
 	if (!pid || (!process.streams && !process.memory_used))
@@ -129,15 +159,19 @@ int vd_stats_collect(struct vd_device *device, struct vdavinci_device_usage *usa
 				 vd_stats_host_room());
 	usage->load_percent =
 		min_t(u64, (survey.busy_ns * 100 + PERIOD_NS / 2) >> PERIOD_SHIFT, 100);
+	usage->bytes_per_second = survey.bytes * MSEC_PER_SEC / (PERIOD_NS / NSEC_PER_MSEC);
 	usage->process_count = survey.count;
 	return err;
 }
 
 int vd_device_usage(struct vd_client *client, struct vdavinci_device_usage *usage)
 {
-	usage->own = (struct vdavinci_counters){};
-	for (u32 i = 0; i < client->stats->workers; i++)
-		add_counters(&usage->own, &client->stats->worker[i].total);
+	int err;
+
+	usage->own = vd_stats_total(client->stats);
+	usage->pad = 0;
 	vd_workers_drain(client);
-	return vd_stats_collect(client->device, usage);
+	err = vd_stats_collect(client->device, usage);
+	vd_health_read(client->device, client->health, usage);
+	return err;
 }

@@ -70,8 +70,10 @@ static int publish(struct vd_client *client, struct vd_stream *stream, u32 *id)
 		result = vd_workers_start(client);
 	if (!result)
 		result = idr_alloc_cyclic(&client->streams, stream, 1, 0, GFP_KERNEL);
-	if (result > 0)
+	if (result > 0) {
+		stream->id = result;
 		WRITE_ONCE(stats->streams, stats->streams + 1);
+	}
 	mutex_unlock(&client->lock);
 
 	if (result < 0)

@@ -6,6 +6,7 @@
 #include "report.h"
 #include "space.h"
 #include "uapi/vdavinci_ring.h"
+#include "uapi/vdavinci_trace.h"
 
 enum vd_stream_state {
 	VD_STREAM_PARKED, /* empty, and need_wakeup is set */
@@ -31,6 +32,7 @@ struct vd_stream {
 	struct vd_buffer *status_buffer;
 	const struct vdavinci_ring *ring;
 	struct vdavinci_status *status; /* written, never read: others may share the buffer */
+	u32 id;
 	u32 ring_size;
 	u32 priority;
 	u32 group;
@@ -56,6 +58,10 @@ struct vd_stream {
 	struct vd_range
 		call; /* what is left of the list of the CALL at the head, if that has begun */
 	u32 call_size;
+	bool call_advanced; /* past the first task of its list */
+	u32 injected; /* VD_INJECTED() that the launch suffers; its blocks may add to them */
+	u64 resets_seen; /* of the device, when the launch began */
+	struct vdavinci_task_record record; /* has a type while the task is traced */
 	struct vd_program *program; /* of the latest launch, and so most likely of the next */
 	u32 program_id;
 	u8 args[VDAVINCI_MAX_ARGS_SIZE];

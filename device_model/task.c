@@ -104,7 +104,11 @@ static enum vd_task_outcome start_launch(struct vd_stream *stream)
 		return refuse(stream, VDAVINCI_FAULT_PROGRAM);
 	if (launch->entry % sizeof(u32) || launch->entry / sizeof(u32) >= stream->program->length)
 		return refuse(stream, VDAVINCI_FAULT_TASK);
-	return copy_args(stream) ? VD_TASK_LAUNCHED : VD_TASK_FINISHED;
+	if (!copy_args(stream))
+		return VD_TASK_FINISHED;
+	stream->resets_seen = atomic64_read(&stream->client->health->resets);
+	stream->injected = vd_health_operation(stream->client->health, ~VD_INJECTED(ALLOCATION));
+	return VD_TASK_LAUNCHED;
 }
 
 static enum vd_task_outcome run_semaphore(struct vd_stream *stream)
@@ -126,6 +130,9 @@ static enum vd_task_outcome run_semaphore(struct vd_stream *stream)
 	if (signal) {
 		if (stamp)
 			WRITE_ONCE(word[1], ktime_get_ns());
+		/* So that its record comes before those of the tasks that it releases. */
+		if (stream->record.type)
+			vd_trace_task_end(stream);
 		/* Pairs with the acquire below, or with the host's. */
 		smp_store_release(word, task->value);
 		vd_space_signal(&stream->client->space, task->address);
@@ -138,7 +145,15 @@ static enum vd_task_outcome run_semaphore(struct vd_stream *stream)
 
 static enum vd_task_outcome start(struct vd_stream *stream)
 {
-	switch (stream->task.header.type) {
+	u32 type = stream->task.header.type;
+
+	trace_vdavinci_task_start(stream->client->device->index, stream->id, stream->head, type);
+	/* A WAIT starts again each time that it is woken, and keeps its record. */
+	if (unlikely(READ_ONCE(stream->client->trace[VDAVINCI_TRACE_TASKS].buffer)) &&
+	    !stream->record.type && type <= VDAVINCI_TASK_WAIT)
+		vd_trace_task_begin(stream);
+
+	switch (type) {
 	case VDAVINCI_TASK_LAUNCH:
 		return start_launch(stream);
 	case VDAVINCI_TASK_SIGNAL:
@@ -192,6 +207,7 @@ static enum vd_task_outcome begin_call(struct vd_stream *stream)
 		return VD_TASK_FINISHED;
 	stream->call = list;
 	stream->call_size = call->size;
+	stream->call_advanced = false;
 	return continue_call(stream);
 }
 
@@ -224,10 +240,15 @@ void vd_task_retire(struct vd_stream *stream)
 	u32 size = stream->task.header.size;
 	u64 head;
 
+	trace_vdavinci_task_end(stream->client->device->index, stream->id, stream->head,
+				stream->task.header.type);
+	if (unlikely(stream->record.type))
+		vd_trace_task_end(stream);
 	if (stream->call.binding) {
 		if (!READ_ONCE(stream->abandoned) && size < stream->call_size) {
 			stream->call.memory += size;
 			stream->call_size -= size;
+			stream->call_advanced = true;
 			for (u32 ahead = size; ahead < min(2 * size, stream->call_size);
 			     ahead += VDAVINCI_TASK_ALIGN)
 				__builtin_prefetch(stream->call.memory + ahead);

@@ -30,6 +30,7 @@ struct vd_worker {
 	u32 block;
 	bool block_started;
 	u64 block_ns; /* for the watchdog */
+	u64 throttle_ns; /* run time that an overheated core has yet to pause for */
 	u64 signals_seen;
 	u64 now;
 	u32 untimed; /* counts the slices that need no reading of the clock */

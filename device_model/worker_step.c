@@ -13,6 +13,9 @@
 #define TASKS_PER_READING 8
 #define SHORT_SLICE_COST 1000
 
+#define STALL_US 1000
+#define FATAL_INJECTIONS (VD_INJECTED(EXCEPTION) | VD_INJECTED(ECC_UNCORRECTED) | VD_INJECTED(LOSS))
+
 static bool is_in_list(const struct vd_worker *worker)
 {
 	return worker->stream && worker->stream->call.binding;
@@ -80,14 +83,63 @@ static enum vd_stop run_timed_slice(struct vd_worker *worker)
 {
 	struct vd_core *core = worker->core;
 	u64 start = worker->now;
-	enum vd_stop stop = vd_core_run_slice(core);
+	enum vd_stop stop;
 
-	if (!is_in_list(worker) || vd_core_slice_cost(core) > SHORT_SLICE_COST ||
+	core->timed = worker->stream->record.type;
+	stop = vd_core_run_slice(core);
+	if (!is_in_list(worker) || core->timed || vd_core_slice_cost(core) > SHORT_SLICE_COST ||
 	    ++worker->untimed % TASKS_PER_READING == 0)
 		worker->now = ktime_get_ns();
 	core->work.busy_ns = min_t(u64, worker->now - start, MAX_SLICE_NS);
 	worker->block_ns += core->work.busy_ns;
 	vd_stats_add(worker->stats, &core->work, worker->now);
+	if (unlikely(core->timed))
+		vd_trace_slice(worker->stream, core);
+	return stop;
+}
+
+/* The core does nothing, and counts as busy. */
+static void stall(struct vd_worker *worker, u64 us)
+{
+	struct vdavinci_counters work = {};
+	u64 start = worker->now;
+
+	usleep_range(us, us + us / 8);
+	worker->now = ktime_get_ns();
+	work.busy_ns = min_t(u64, worker->now - start, MAX_SLICE_NS);
+	worker->block_ns += work.busy_ns;
+	vd_stats_add(worker->stats, &work, worker->now);
+}
+
+static enum vd_stop raise_injected(struct vd_core *core, u32 injected)
+{
+	vd_core_raise(core, VDAVINCI_FAULT_INJECTED, ilog2(injected));
+	return VD_STOP_FAULT;
+}
+
+static enum vd_stop run_failing_slice(struct vd_worker *worker, u32 injected, u64 timeout_ns)
+{
+	struct vd_stream *stream = worker->stream;
+	enum vd_stop stop;
+
+	if (injected & FATAL_INJECTIONS)
+		return raise_injected(worker->core, injected & FATAL_INJECTIONS);
+	if (injected & VD_INJECTED(HANG)) {
+		WRITE_ONCE(stream->injected, VD_INJECTED(HANG));
+		stall(worker, STALL_US);
+		if (worker->block_ns > timeout_ns ||
+		    stream->resets_seen != (u64)atomic64_read(&worker->client->health->resets))
+			return raise_injected(worker->core, VD_INJECTED(HANG));
+		return VD_STOP_YIELD;
+	}
+
+	stop = run_timed_slice(worker);
+	if (injected & VD_INJECTED(HEAT))
+		worker->throttle_ns += worker->core->work.busy_ns;
+	if (worker->throttle_ns >= STALL_US * NSEC_PER_USEC) {
+		stall(worker, worker->throttle_ns / NSEC_PER_USEC);
+		worker->throttle_ns = 0;
+	}
 	return stop;
 }
 
@@ -96,6 +148,7 @@ static void run_block(struct vd_worker *worker)
 	struct vd_stream *stream = worker->stream;
 	const struct vdavinci_launch *launch = &stream->task.launch;
 	u64 timeout_ms = launch->timeout_ms ?: VDAVINCI_DEFAULT_TIMEOUT_MS;
+	u32 injected = READ_ONCE(stream->injected) | vd_health_failing(worker->client->health);
 	struct vd_core *core = worker->core;
 	enum vd_stop stop;
 
@@ -109,7 +162,9 @@ static void run_block(struct vd_worker *worker)
 		worker->block_ns = 0;
 	}
 
-	stop = run_timed_slice(worker);
+	stop = unlikely(injected) ?
+		       run_failing_slice(worker, injected, timeout_ms * NSEC_PER_MSEC) :
+		       run_timed_slice(worker);
 	if (stop == VD_STOP_LOG)
 		vd_report_log(stream, core->log_record, core->log_size);
 

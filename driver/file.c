@@ -2,6 +2,8 @@
 /* An open of a node: one client of the model. */
 #include "file.h"
 
+#include <linux/seq_file.h>
+
 #include <drm/drm_gem.h>
 #include <drm/drm_ioctl.h>
 
@@ -10,6 +12,8 @@
 
 /* A client's workers are kthreads, which no pids limit stops. */
 #define MAX_FILES 512
+
+static atomic64_t files_opened;
 
 int vdavinci_file_open(struct drm_device *drm, struct drm_file *drm_file)
 {
@@ -25,7 +29,8 @@ int vdavinci_file_open(struct drm_device *drm, struct drm_file *drm_file)
 		kvfree(file);
 		return -EUSERS;
 	}
-	vd_client_init(&file->client, &node->model, &file->stats);
+	vd_client_init(&file->client, &node->model, &file->stats, &node->health);
+	file->id = atomic64_inc_return(&files_opened);
 	file->drm_file = drm_file;
 	file->pid = get_task_pid(current, PIDTYPE_TGID);
 	get_task_comm(file->name, current->group_leader);
@@ -99,12 +104,29 @@ static long dispatch_ioctl(struct file *filp, unsigned int command, unsigned lon
 	return vd_client_request(&file->client, command, (void __user *)argument);
 }
 
+/* The keys of drm-usage-stats.rst. drm_show_fdinfo() is not in 6.1, and would add only two. */
+static void show_fdinfo(struct seq_file *out, struct file *filp)
+{
+	struct drm_file *drm_file = filp->private_data;
+	struct vdavinci_file *file = drm_file->driver_priv;
+	struct vdavinci_counters work = vd_stats_total(&file->stats);
+	u64 kib = atomic64_read(&file->stats.memory_used) / SZ_1K;
+
+	seq_printf(out, "drm-driver:\t%s\n", VDAVINCI_DRIVER_NAME);
+	seq_printf(out, "drm-client-id:\t%llu\n", file->id);
+	seq_printf(out, "drm-engine-compute:\t%llu ns\n", work.busy_ns);
+	seq_printf(out, "drm-engine-capacity-compute:\t%u\n", file->stats.workers);
+	seq_printf(out, "drm-total-memory:\t%llu KiB\n", kib);
+	seq_printf(out, "drm-resident-memory:\t%llu KiB\n", kib);
+}
+
 const struct file_operations vdavinci_file_operations = {
 	.owner = THIS_MODULE,
 	.open = open_node,
 	.release = drm_release,
 	.unlocked_ioctl = dispatch_ioctl,
 	.mmap = drm_gem_mmap,
+	.show_fdinfo = show_fdinfo,
 	.llseek = noop_llseek,
 	COMPAT_FOP_FLAGS
 };

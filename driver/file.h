@@ -10,6 +10,7 @@ struct vdavinci_file {
 	struct vd_client client;
 	struct drm_file *drm_file;
 	struct list_head link; /* in the node's files */
+	u64 id;
 	struct pid *pid;
 	char name[TASK_COMM_LEN];
 	struct vd_client_stats stats;

@@ -11,6 +11,7 @@
 #include "compat.h"
 #include "file.h"
 #include "prime.h"
+#include "sysfs.h"
 
 #define MINOR_COUNT (MINORMASK + 1)
 
@@ -48,6 +49,7 @@ int vdavinci_nodes_init(void)
 		return PTR_ERR(node_class);
 	}
 	node_class->devnode = node_mode;
+	node_class->dev_groups = vdavinci_sysfs_groups;
 	return 0;
 }
 

@@ -7,11 +7,13 @@
 #include <drm/drm_device.h>
 
 #include "device_model/device.h"
+#include "device_model/health.h"
 
 /* A DRM device, and the /dev/davinciN through which it is opened. */
 struct vdavinci_node {
 	struct drm_device drm;
 	struct vd_device model;
+	struct vd_health health;
 	struct cdev *cdev;
 
 	struct mutex files_lock; /* guards @files and @file_count */

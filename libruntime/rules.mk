@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 # The toolkit: the device model, the libraries, the headers and the device library.
 
-# The release of the toolkit whose interface this one follows.
+# The releases of the toolkit and the driver whose interfaces these follow.
 TOOLKIT_VERSION := 8.3.RC1
+DRIVER_VERSION := 24.1.0
 ARCH := $(shell uname -m)
 
 WIDE_LEVELS := $(wildcard device_model/simd/avx*.c)
@@ -36,9 +37,11 @@ $(OBJ)/libruntime/aclrt/version.%: FLAGS += -DTOOLKIT_VERSION='"$(TOOLKIT_VERSIO
 
 LIB := $(TOOLKIT)/lib64
 # Builds link these and call nothing in them.
-EMPTY_LIBRARIES := $(LIB)/libacl_op_compiler.so $(LIB)/libacl_cblas.so $(LIB)/libacl_dvpp.so
+EMPTY_LIBRARIES := $(LIB)/libacl_op_compiler.so $(LIB)/libacl_cblas.so $(LIB)/libacl_dvpp.so \
+		   $(LIB)/libmsprofiler.so
 LIBRARIES := $(LIB)/libascendcl.so $(LIB)/libnnopbase.so $(LIB)/libopapi.so $(EMPTY_LIBRARIES)
-ASCENDCL := $(wildcard libruntime/aclrt/*.c libruntime/model/*.c) libruntime/common/builtin.c libruntime/common/handle.c
+ASCENDCL := $(wildcard libruntime/aclrt/*.c libruntime/model/*.c libruntime/profiler/*.c) \
+	    libruntime/common/builtin.c libruntime/common/handle.c
 NNOPBASE := $(wildcard libruntime/aclnn/*.c) libruntime/common/handle.c
 OPAPI := $(wildcard libruntime/operators/aclnn/*.c)
 
@@ -55,16 +58,23 @@ $(LIB)/libopapi.so: $(call objects,$(OPAPI)) $(PLANNERS) $(LIB)/libnnopbase.so $
 $(LIB)/libopapi.so: private LIBS := -lm
 $(EMPTY_LIBRARIES): $(LIB)/libascendcl.so
 
+DCMI := $(ASCEND)/driver/lib64/driver/libdcmi.so
+INCLUDES += -Ilibruntime/dcmi/include
+$(OBJ)/libruntime/dcmi/%: FLAGS += -DDRIVER_VERSION='"$(DRIVER_VERSION)"'
+$(DCMI): $(call objects,$(wildcard libruntime/dcmi/*.c)) $(BACKEND_ARCHIVE)
+$(DCMI): private LIBS := $(BACKEND_LIBS)
+
 # nodelete: workers may still be running the library's code when it is closed.
-$(LIBRARIES): libruntime/exports.map
+$(LIBRARIES) $(DCMI): libruntime/exports.map
 	$(call step,LD)
 	$(Q)$(LINK) -shared -Wl,-soname,$(@F),-rpath,'$$ORIGIN',-z,defs,-z,nodelete \
 		-Wl,-Bsymbolic-functions,--version-script,libruntime/exports.map \
 		$(filter-out %.map,$^) $(LIBS) -o $@
 
 # How a program in $(BUILD) links them, as a user's does, and finds them without set_env.sh.
-USE_TOOLKIT = -L$(LIB) -lopapi -lnnopbase -lascendcl -lm \
-	      -Wl,-rpath,'$$ORIGIN'/$(shell realpath -m --relative-to=$(@D) $(LIB))
+use_folder = -L$(1) -Wl,-rpath,'$$ORIGIN'/$(shell realpath -m --relative-to=$(@D) $(1))
+USE_TOOLKIT = $(call use_folder,$(LIB)) -lopapi -lnnopbase -lascendcl -lm
+USE_DCMI = $(call use_folder,$(dir $(DCMI))) -ldcmi
 
 # $(call stage,SOURCE,TARGET)
 define stage
@@ -83,6 +93,7 @@ $(eval $(call stage,libruntime/device/kernel.ld,$(DEVICE)/lib/kernel.ld))
 $(eval $(call stage,tools/npu-cc/npu-cc,$(NPU_CC)))
 DEVICE_COMPILER := $(STAGED)
 $(call stage_tree,libruntime/include,$(TOOLKIT)/include)
+$(call stage_tree,libruntime/dcmi/include,$(ASCEND)/driver/include)
 $(foreach file,$(wildcard libruntime/python/*/*.py libruntime/python/*/py.typed), \
 	$(eval $(call stage,$(file),$(file:libruntime/python/%=$(TOOLKIT)/python/site-packages/%))))
 $(eval $(call stage,libruntime/set_env.sh,$(ASCEND)/ascend-toolkit/set_env.sh))
@@ -135,4 +146,4 @@ $(INSTALL_INFO): libruntime/rules.mk
 	$(Q)printf 'package_name=vdavinci\nversion=%s\narch=%s\nos=linux\n' \
 		$(TOOLKIT_VERSION) $(ARCH) >$@
 
-all: $(LIBRARIES) $(STAGED) $(DEVICE)/lib/libdevice.a $(INSTALL_INFO)
+all: $(LIBRARIES) $(DCMI) $(STAGED) $(DEVICE)/lib/libdevice.a $(INSTALL_INFO)

@@ -13,9 +13,11 @@ vdavinci_prepend() {
 vdavinci_root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]:-$0}")")")
 export ASCEND_TOOLKIT_HOME=$vdavinci_root/ascend-toolkit/latest
 export ASCEND_HOME_PATH=$ASCEND_TOOLKIT_HOME
+export ASCEND_DRIVER_HOME=$vdavinci_root/driver
 export DDK_PATH=$ASCEND_TOOLKIT_HOME
 export NPU_HOST_LIB=$ASCEND_TOOLKIT_HOME/runtime/lib64/stub
 vdavinci_prepend LD_LIBRARY_PATH "$ASCEND_TOOLKIT_HOME/lib64"
+vdavinci_prepend LD_LIBRARY_PATH "$vdavinci_root/driver/lib64/driver"
 vdavinci_prepend PYTHONPATH "$ASCEND_TOOLKIT_HOME/python/site-packages"
 vdavinci_prepend PATH "$vdavinci_root/driver/tools"
 vdavinci_prepend PATH "$ASCEND_TOOLKIT_HOME/bin"

@@ -19,9 +19,9 @@ $(UAPI_TESTS): $(BUILD)/%: $(OBJ)/%.o $(BACKEND_ARCHIVE)
 	$(call step,LD)
 	$(Q)$(LINK) $^ $(BACKEND_LIBS) -o $@
 
-$(filter-out $(UAPI_TESTS),$(TESTS)): $(BUILD)/%: $(OBJ)/%.o $(LIBRARIES)
+$(filter-out $(UAPI_TESTS),$(TESTS)): $(BUILD)/%: $(OBJ)/%.o $(LIBRARIES) $(DCMI)
 	$(call step,LD)
-	$(Q)$(LINK) $< $(USE_TOOLKIT) -o $@
+	$(Q)$(LINK) $< $(USE_TOOLKIT) $(USE_DCMI) -o $@
 
 .PHONY: selftests
 selftests: all examples $(TESTS)

@@ -1,11 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 NPU_SMI := $(ASCEND)/driver/tools/npu-smi
 
-$(NPU_SMI): $(call objects,$(wildcard tools/npu-smi/*.c)) $(BACKEND_ARCHIVE)
+$(NPU_SMI): $(call objects,$(wildcard tools/npu-smi/*.c)) $(DCMI)
 	$(call step,LD)
-	$(Q)$(LINK) $^ $(BACKEND_LIBS) -o $@
+	$(Q)$(LINK) $(filter %.o,$^) $(USE_DCMI) -ljansson -o $@
 
-all: $(NPU_SMI)
+GLIB_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
+MSPROF := $(TOOLKIT)/bin/msprof
+
+$(OBJ)/tools/msprof/%: FLAGS += $(GLIB_FLAGS) --embed-dir=.
+$(OBJ)/tools/msprof/peak.o: FLAGS += -ffp-contract=fast
+$(MSPROF): $(call objects,$(wildcard tools/msprof/*.c) tools/common/child.c libruntime/profiler/folder.c)
+	$(call step,LD)
+	$(Q)$(LINK) $^ -lglib-2.0 -ljansson -o $@
+
+all: $(NPU_SMI) $(MSPROF)
 
 include tools/atc/rules.mk
 

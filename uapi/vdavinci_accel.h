@@ -23,6 +23,7 @@
  *   EFAULT  a bad pointer
  *   ENOENT  no such handle, program or stream
  *   ENOMEM  the device or the host is out of memory
+ *   ENOLINK the device is lost; only from requests that create or transfer something
  */
 #ifndef VDAVINCI_ACCEL_H
 #define VDAVINCI_ACCEL_H
@@ -110,6 +111,32 @@ struct vdavinci_process {
 	struct vdavinci_counters counters;
 };
 
+/* What can be injected. Each lasts until a reset. */
+enum vdavinci_injection {
+	VDAVINCI_INJECT_HANG = 0, /* launches stall until their time limit or a reset, and fault */
+	VDAVINCI_INJECT_EXCEPTION = 1, /* launches fault */
+	VDAVINCI_INJECT_ECC_CORRECTED = 2, /* is only counted */
+	VDAVINCI_INJECT_ECC_UNCORRECTED = 3, /* launches fault; transfers fail with EHWPOISON */
+	VDAVINCI_INJECT_ALLOCATION = 4, /* allocations of device memory fail with ENOBUFS */
+	VDAVINCI_INJECT_HEAT = 5, /* launches run at half speed */
+	VDAVINCI_INJECT_LOSS = 6, /* launches fault; see ENOLINK */
+	VDAVINCI_INJECTIONS
+};
+
+enum vdavinci_health {
+	VDAVINCI_HEALTH_OK = 0,
+	VDAVINCI_HEALTH_WARNING = 1,
+	VDAVINCI_HEALTH_ALARM = 2,
+	VDAVINCI_HEALTH_CRITICAL = 3,
+};
+
+#define VDAVINCI_HEALTH_NAMES "OK", "Warning", "Alarm", "Critical"
+
+struct vdavinci_error_count {
+	__u32 since_reset;
+	__u32 total;
+};
+
 /**
  * struct vdavinci_device_usage - live figures, over all clients
  * @memory_used: out, bytes
@@ -120,6 +147,15 @@ struct vdavinci_process {
  * @process_count: out, how many the caller's pid namespace has, which may exceed the capacity
  * @processes: pointer to an array of struct vdavinci_process
  * @own: out, the work of the calling client alone
+ * @bytes_per_second: out, read and written in device memory, over the same time as the load
+ * @milliwatts: out; synthetic: it follows the load
+ * @celsius: out, likewise
+ * @health: out, the worst enum vdavinci_health of @alarms
+ * @alarms: out, a bit for each enum vdavinci_injection that has struck since the last reset
+ * @failing: out, those of them that still have their effect
+ * @pad: out, zero
+ * @corrected: out, ECC errors
+ * @uncorrected: out, likewise
  */
 struct vdavinci_device_usage {
 	__u64 memory_used;
@@ -130,6 +166,43 @@ struct vdavinci_device_usage {
 	__u32 process_count;
 	__u64 processes;
 	struct vdavinci_counters own;
+	__u64 bytes_per_second;
+	__u32 milliwatts;
+	__u32 celsius;
+	__u32 health;
+	__u32 alarms;
+	__u32 failing;
+	__u32 pad;
+	struct vdavinci_error_count corrected;
+	struct vdavinci_error_count uncorrected;
+};
+
+/* Only one operation suffers it, the next if none is named. The alarm stays. */
+#define VDAVINCI_INJECT_ONCE (1U << 0)
+
+/**
+ * struct vdavinci_device_inject - make the device fail, for all its clients
+ * @kind: enum vdavinci_injection
+ * @flags: VDAVINCI_INJECT_ONCE or none
+ * @operation: 0 for now; else from which launch on, counting from 1. For ALLOCATION, allocations of
+ *	device memory are counted instead. It replaces an earlier number for that kind.
+ *
+ * EPERM without CAP_SYS_ADMIN.
+ */
+struct vdavinci_device_inject {
+	__u32 kind;
+	__u32 flags;
+	__u64 operation;
+};
+
+/**
+ * struct vdavinci_device_reset - end all injected faults, also those that are yet to strike
+ * @flags: none are defined
+ *
+ * Clients keep their memory and streams. EPERM without CAP_SYS_ADMIN.
+ */
+struct vdavinci_device_reset {
+	__u64 flags;
 };
 
 /* Host memory: it can be mapped, and does not count against the device's. */
@@ -382,6 +455,7 @@ enum vdavinci_fault_kind {
 	VDAVINCI_FAULT_TILE_SIZE = 12, /* more work than one instruction may do */
 	VDAVINCI_FAULT_INDEX = 13, /* outside its table; the value is the index */
 	VDAVINCI_FAULT_TIMEOUT = 14, /* the value is the limit, in milliseconds */
+	VDAVINCI_FAULT_INJECTED = 15, /* the value is an enum vdavinci_injection */
 };
 
 #define VDAVINCI_FAULT_WRITE (1U << 0) /* the access was a write */
@@ -446,6 +520,20 @@ struct vdavinci_stream_log {
 	__u64 dropped;
 };
 
+/**
+ * struct vdavinci_trace_attach - start, move or end a trace; see vdavinci_trace.h
+ * @kind: enum vdavinci_trace_kind
+ * @handle: a writable host buffer, whose ring is zeroed; or 0 to end the trace
+ * @capacity: in records, a power of two; 0 without a buffer
+ * @pad: must be zero
+ */
+struct vdavinci_trace_attach {
+	__u32 kind;
+	__u32 handle;
+	__u32 capacity;
+	__u32 pad;
+};
+
 /* DRM's type, and its range for a driver's own requests. */
 #define VDAVINCI_IOCTL_TYPE 'd'
 #define VDAVINCI_IOCTL_FIRST 0x40
@@ -472,5 +560,8 @@ struct vdavinci_stream_log {
 #define VDAVINCI_IOCTL_STREAM_CONFIGURE VDAVINCI_IOCTL(_IOW, 0x10, stream_configure)
 #define VDAVINCI_IOCTL_STREAM_DISCARD VDAVINCI_IOCTL(_IOW, 0x11, stream_discard)
 #define VDAVINCI_IOCTL_BUFFER_REGISTER VDAVINCI_IOCTL(_IOWR, 0x12, buffer_register)
+#define VDAVINCI_IOCTL_DEVICE_INJECT VDAVINCI_IOCTL(_IOW, 0x13, device_inject)
+#define VDAVINCI_IOCTL_DEVICE_RESET VDAVINCI_IOCTL(_IOW, 0x14, device_reset)
+#define VDAVINCI_IOCTL_TRACE_ATTACH VDAVINCI_IOCTL(_IOW, 0x15, trace_attach)
 
 #endif

@@ -161,6 +161,7 @@ bool vd_core_refuse(struct vd_core *core, u32 kind, u64 address, u64 size, bool 
 enum vd_stop vd_core_run_slice(struct vd_core *core)
 {
 	core->work = (struct vdavinci_counters){};
+	memset(core->unit_ns, 0, sizeof(core->unit_ns));
 	core->budget = VD_SLICE_BUDGET;
 
 	do {

@@ -69,6 +69,8 @@ struct vd_core {
 	u64 generation; /* of the space, when the cache was last empty; zero while it is */
 
 	struct vdavinci_counters work; /* of the last slice */
+	bool timed; /* whether @unit_ns is kept, which takes two readings of the clock for a tile */
+	u64 unit_ns[VDAVINCI_UNIT_CUBE]; /* of the last slice, from the transfer unit on */
 	struct vdavinci_fault fault;
 	void *memory; /* holds @local and @scratch */
 	u8 *local;

@@ -142,9 +142,9 @@ static void choose_loops(struct dense *job)
 					       GATHERED_OUTPUTS));
 	job->step.words = DIV_ROUND_UP(job->words, DIV_ROUND_UP(job->words, depth));
 	job->step.words = min(ALIGN(job->step.words, 16), job->words);
-	job->step.columns =
-		min(ALIGN_DOWN(words / ALIGN(min(job->step.words, depth), 16), VD_MAX_PANEL_WIDTH),
-		    MAX_BLOCK_OUTPUTS);
+	depth = min(job->step.words, depth);
+	words /= ALIGN(depth, 16);
+	job->step.columns = min(ALIGN_DOWN(words, VD_MAX_PANEL_WIDTH), MAX_BLOCK_OUTPUTS);
 	job->step.columns = max_t(u32, job->step.columns, VD_MAX_PANEL_WIDTH);
 }
 

@@ -137,6 +137,15 @@ static bool log_record(struct vd_core *core, u64 address, u64 size)
 	return true;
 }
 
+static bool run_timed(struct vd_core *core, const struct tile_instruction *instruction)
+{
+	u64 start = ktime_get_ns();
+	bool done = instruction->run(core);
+
+	core->unit_ns[instruction->unit - VDAVINCI_UNIT_TRANSFER] += ktime_get_ns() - start;
+	return done;
+}
+
 static bool issue(struct vd_core *core, const struct vd_insn *insn)
 {
 	u32 unit = vd_tile_unit(insn), operation = vd_tile_operation(insn);
@@ -154,7 +163,8 @@ static bool issue(struct vd_core *core, const struct vd_insn *insn)
 		if (!access_bytes(core, address, size, size, false, &descriptor))
 			return false;
 		memcpy(&core->descriptor, descriptor, size);
-		return instructions[i].run(core);
+		return unlikely(core->timed) ? run_timed(core, &instructions[i]) :
+					       instructions[i].run(core);
 	}
 	return vd_core_raise(core, VDAVINCI_FAULT_INSTRUCTION, (u32)insn->imm);
 }

@@ -70,8 +70,10 @@ static __always_inline void slide_channels(const struct vd_line *line, const str
 					vfloat x = load_floats(from + p * between +
 							       i * sizeof(vfloat));
 
-					v[p][i] = sums ? (vfloat)multiply_add(x, w, v[p][i]) :
-							 maximum(v[p][i], x);
+					if (sums)
+						v[p][i] = multiply_add(x, w, v[p][i]);
+					else
+						v[p][i] = maximum(v[p][i], x);
 				}
 			}
 		}

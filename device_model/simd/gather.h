@@ -37,7 +37,7 @@ static __always_inline void gather_terms(u8 *to, const struct vd_image *image, u
 	const struct vd_view view = image->view;
 	const vfloat fill = (vfloat)((vword){} + image->fill * 0x01010101U);
 	const bool adjacent = across.dilation == 1 &&
-			      view.stride[VDAVINCI_ROW] == (s64)(channels * size);
+			      view.stride[VDAVINCI_ROW] == (s64)channels * (s64)size;
 	const s64 left = across.origin + (s64)column * across.stride;
 	s64 y = down.origin + (s64)row * down.stride + (s64)terms.tap_row * down.dilation;
 

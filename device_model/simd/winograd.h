@@ -128,7 +128,8 @@ static __always_inline void restore_tile(const struct vd_line *line, const struc
 	const u32 first = number * (size - 2), columns = min(size - 2, line->columns - first);
 	const vfloat bias = line->bias ? load_floats(line->bias + channel * sizeof(float)) :
 					 (vfloat){};
-	vfloat tile[MAX_POINTS][MAX_POINTS], m[MAX_POINTS], pixels[MAX_POINTS - 2][VD_TAIL_VECTORS];
+	vfloat tile[MAX_POINTS][MAX_POINTS - 2], m[MAX_POINTS],
+		pixels[MAX_POINTS - 2][VD_TAIL_VECTORS];
 
 	_Pragma("GCC unroll 1") for (u32 y = 0; y < size; y++)
 	{

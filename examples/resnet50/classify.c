@@ -35,11 +35,12 @@ static void read_picture(const char *path)
 			   side, side, 3 * width, &resized[0][0][0], SIDE, SIDE, 0, 3);
 	stbi_image_free(picture);
 	for (int channel = 0; channel < 3; channel++) {
-		for (int i = 0; i < SIDE * SIDE; i++)
-			pixels[channel][i / SIDE][i % SIDE] =
-				((float)resized[i / SIDE][i % SIDE][channel] / 255 -
-				 mean[channel]) /
-				deviation[channel];
+		for (int y = 0; y < SIDE; y++) {
+			for (int x = 0; x < SIDE; x++)
+				pixels[channel][y][x] =
+					((float)resized[y][x][channel] / 255 - mean[channel]) /
+					deviation[channel];
+		}
 	}
 }
 

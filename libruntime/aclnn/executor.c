@@ -111,6 +111,7 @@ static aclError queue(const char *name, const aclextLaunch *launch, void *worksp
 aclnnStatus aclextRunExecutor(const char *name, void *workspace, uint64_t workspaceSize,
 			      aclOpExecutor *executor, aclrtStream stream)
 {
+	NN_WATCH(name);
 	HELD struct executor *found = handle_find(&executors, executor);
 	HELD struct executor *spent = nullptr;
 

@@ -22,6 +22,16 @@
 	NN_FAIL(call, ACLNN_ERR_RUNTIME_ERROR, "See the next message.", \
 		"the runtime could not %s", what)
 
+static inline void nn_end_call(const uint64_t *token)
+{
+	if (*token)
+		aclextEndCall(*token);
+}
+
+/* The rest of the scope is one call, for the tools. */
+#define NN_WATCH(call) \
+	[[gnu::cleanup(nn_end_call)]] const uint64_t call_token = aclextBeginCall(call)
+
 #define NN_REQUIRE(call, pointer)                       \
 	do {                                            \
 		if (!(pointer))                         \

@@ -11,6 +11,7 @@
 #include "context.h"
 #include "file.h"
 #include "libruntime/common/host_memory.h"
+#include "libruntime/profiler/profiler.h"
 
 #define SERIAL_SHIFT 32
 
@@ -221,6 +222,7 @@ aclError aclrtBinaryLoad(aclrtBinary binary, aclrtBinHandle *binHandle)
 aclError aclrtBinaryUnLoad(aclrtBinHandle binHandle)
 {
 	ENTER();
+	profile_forget_names();
 	HELD struct binary *binary = handle_retire(&binaries, binHandle);
 
 	if (!binary)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "libruntime/profiler/profiler.h"
 #include "pool.h"
 
 /*
@@ -31,6 +32,7 @@ static int adopt(struct device *device, struct host_buffer host, bool counted,
 	if (counted) {
 		device->allocated += host.size;
 		device->peak_allocated = max(device->peak_allocated, device->allocated);
+		profile_memory(device, device->allocated);
 	}
 	return 0;
 }
@@ -124,8 +126,10 @@ static bool drop_reference(struct buffer *buffer)
 	GUARD(&buffers_lock);
 	if (--buffer->references)
 		return false;
-	if (buffer->counted)
+	if (buffer->counted) {
 		device->allocated -= buffer->host.size;
+		profile_memory(device, device->allocated);
+	}
 	range_map_erase(&device->buffers, buffer->host.handle);
 	host_buffer_destroy(device->connection, &buffer->host);
 	return true;

@@ -216,7 +216,7 @@ aclError capture_check_context(const struct context *context)
 	if (!capture_count)
 		return ACL_SUCCESS;
 	FOR_EACH_STREAM_OF(stream, context)
-	TRY(capture_check_stream(stream));
+		TRY(capture_check_stream(stream));
 	return ACL_SUCCESS;
 }
 

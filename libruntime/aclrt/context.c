@@ -27,7 +27,7 @@ static void destroy(struct context *context)
 	context->destroyed = true;
 	streams_discard(context->device, context);
 	FOR_EACH_STREAM_OF(stream, context)
-	stream_destroy(stream);
+		stream_destroy(stream);
 	device_remove_context(context->device);
 }
 

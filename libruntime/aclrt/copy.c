@@ -11,6 +11,7 @@
 #include "launch.h"
 #include "libruntime/common/builtin.h"
 #include "libruntime/common/host_memory.h"
+#include "libruntime/profiler/profiler.h"
 #include "step.h"
 #include "wait.h"
 
@@ -152,7 +153,7 @@ static aclError copy_through_host(const struct copy *copy, const struct ends *en
 	return result;
 }
 
-static aclError copy_located(const struct copy *copy, const struct ends *ends)
+static aclError move(const struct copy *copy, const struct ends *ends)
 {
 	bool to_device = is_device_memory(ends->to.kind),
 	     from_device = is_device_memory(ends->from.kind);
@@ -170,6 +171,16 @@ static aclError copy_located(const struct copy *copy, const struct ends *ends)
 	if (!to_device)
 		return transfer(ends->from.device, VDAVINCI_TRANSFER_FROM_DEVICE, copy);
 	return copy_through_host(copy, ends);
+}
+
+static aclError copy_located(const struct copy *copy, const struct ends *ends)
+{
+	uint64_t start_ns = is_profiled(PROFILE_TASKS) ? monotonic_ns() : 0;
+
+	TRY(move(copy, ends));
+	if (start_ns)
+		profile_copy(copy->width * copy->height, start_ns);
+	return ACL_SUCCESS;
 }
 
 aclError copy_now(const struct copy *copy)

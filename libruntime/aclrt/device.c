@@ -8,6 +8,7 @@
 #include "event.h"
 #include "graph.h"
 #include "libruntime/model/model.h"
+#include "libruntime/profiler/profiler.h"
 #include "log.h"
 #include "marker.h"
 #include "pool.h"
@@ -170,6 +171,7 @@ void devices_close(void)
 		if (!devices[id])
 			continue;
 		reset_by_force(devices[id]);
+		profile_detach(1U << id);
 		object_put(handle_retire(&open_devices, devices[id]->object.handle));
 		devices[id] = nullptr;
 	}

@@ -104,6 +104,9 @@ static struct error_class classify(aclError code)
 	case ACL_ERROR_RT_REPORT_TIMEOUT:
 	case ACL_ERROR_RT_EVENT_NOT_COMPLETE:
 		return (struct error_class){ "EE9999", "work that is not done yet" };
+	case ACL_ERROR_RT_LOST_HEARTBEAT:
+	case ACL_ERROR_RT_HBM_MULTI_BIT_ECC_ERROR:
+		return (struct error_class){ "EZ9999", "a fault that was injected" };
 	case ACL_ERROR_RT_IPC_ERROR:
 		return (struct error_class){ "EE9999", "another process" };
 	default:
@@ -151,6 +154,15 @@ aclError fail_request(const char *what, int err)
 	if (err == -EMFILE || err == -ENFILE)
 		return FAIL(ACL_ERROR_RT_RESOURCE_ALLOC_FAIL, "Close some, or raise ulimit -n.",
 			    "the process has no file descriptor left to %s", what);
+	if (err == -ENOLINK)
+		return FAIL(ACL_ERROR_RT_LOST_HEARTBEAT, RESET_THE_DEVICE,
+			    "the device is lost, and cannot %s", what);
+	if (err == -EHWPOISON)
+		return FAIL(ACL_ERROR_RT_HBM_MULTI_BIT_ECC_ERROR, RESET_THE_DEVICE,
+			    "the device has an uncorrectable ECC error, and cannot %s", what);
+	if (err == -ENOBUFS)
+		return FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION, RESET_THE_DEVICE,
+			    "the device has an injected fault, and cannot %s", what);
 	if (err == -ENOMEM)
 		return FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION, "Free some host memory.",
 			    "the host has no memory to %s", what);

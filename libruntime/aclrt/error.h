@@ -12,6 +12,10 @@
 /* The public function that this thread is in, which messages name. */
 extern thread_local const char *current_call;
 
+/* While a tool watches, the outermost one: the call that the program made. */
+extern thread_local const char *program_call;
+extern atomic_uint call_watchers;
+
 /* Records a message, and evaluates to @code. */
 #define FAIL(code, solution, ...)                                                             \
 	({                                                                                    \
@@ -32,13 +36,26 @@ static inline void end_call(const char *const *outer_call)
 /* Calls nest, through callbacks. */
 #define KEEP_OUTER_CALL [[gnu::cleanup(end_call)]] const char *const outer_call = current_call
 
-/* The first statement of each public function: with an aclError, or else with a result for failure.
- */
+static inline void end_watched_call(const uint64_t *token)
+{
+	if (*token)
+		aclextEndCall(*token);
+}
+
+#define WATCH_CALL                                                           \
+	[[gnu::cleanup(end_watched_call)]] const uint64_t call_token =       \
+		atomic_load_explicit(&call_watchers, memory_order_relaxed) ? \
+			aclextBeginCall(__func__) :                          \
+			0
+
+/* The first statement of each public function: with an aclError, or a result for failure. */
 #define ENTER()          \
 	KEEP_OUTER_CALL; \
+	WATCH_CALL;      \
 	TRY(begin_call(__func__))
 #define ENTER_OR_RETURN(failure)  \
 	KEEP_OUTER_CALL;          \
+	WATCH_CALL;               \
 	if (begin_call(__func__)) \
 	return failure
 
@@ -68,6 +85,8 @@ aclError check_not_on_device(const char *argument, const void *pointer);
 #define FAIL_NO_THREAD()                                                      \
 	FAIL(ACL_ERROR_RT_RESOURCE_ALLOC_FAIL, "Raise the limit on threads.", \
 	     "a thread cannot be started")
+
+#define RESET_THE_DEVICE "The fault was injected: end it with npu-smi set -t reset -i ID -c 0."
 
 /* For a request that failed in a way that its caller has no better words for. */
 aclError fail_request(const char *what, int err);

@@ -3,6 +3,7 @@
 #include "event.h"
 
 #include "event_ipc.h"
+#include "libruntime/profiler/profiler.h"
 #include "marker.h"
 #include "queue.h"
 #include "wait.h"
@@ -237,7 +238,10 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event)
 		return FAIL(ACL_ERROR_RT_CAPTURE_DEPENDENCY,
 			    "Wait before the capture, or use ACL_EVENT_EXTERNAL.",
 			    "stream is being captured, and event was recorded outside the capture");
-	return marker_is_pending(marker) ? perform(found, marker, EVENT_WAIT, target) : ACL_SUCCESS;
+	/* A profile shows each wait, also one that was not needed. */
+	return marker_is_pending(marker) || is_profiled(PROFILE_TASKS) ?
+		       perform(found, marker, EVENT_WAIT, target) :
+		       ACL_SUCCESS;
 }
 
 static aclError query(aclrtEvent event, bool *pending)

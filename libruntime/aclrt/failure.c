@@ -82,7 +82,7 @@ aclError failure_check_stopped(struct stream *stream)
 		return ACL_SUCCESS;
 	if (!context->failure && ring_reports(&stream->ring) & VDAVINCI_REPORT_HALTED) {
 		FOR_EACH_STREAM_OF(member, context)
-		collect(member);
+			collect(member);
 		/* Or another thread is storing it at this moment. */
 		pthread_mutex_lock(&failures_lock);
 		pthread_mutex_unlock(&failures_lock);

@@ -18,7 +18,7 @@
 #define RING_WRITTEN "Look for a stray write by the program into the stream's ring."
 
 /* How a kind's text goes on. */
-enum detail { NOTHING, ACCESS, ADDRESS, HEXADECIMAL, DECIMAL };
+enum detail { NOTHING, ACCESS, ADDRESS, HEXADECIMAL, DECIMAL, INJECTION };
 
 static const struct {
 	const char *text;
@@ -47,7 +47,33 @@ static const struct {
 	[VDAVINCI_FAULT_INDEX] = { "an index outside its table:", DECIMAL, "Check the indices." },
 	[VDAVINCI_FAULT_TIMEOUT] = { "a timeout; the limit, in ms, is", DECIMAL,
 				     "Look for an endless loop, or call aclrtSetOpExecuteTimeOut()." },
+	[VDAVINCI_FAULT_INJECTED] = { "an injected fault:", INJECTION, RESET_THE_DEVICE },
 };
+
+/* Those that fail a launch. The last two are the device's, and have their codes in a model too. */
+static const struct injection {
+	const char *text;
+	aclError code;
+	aclError code_in_model;
+} injections[VDAVINCI_INJECTIONS] = {
+	[VDAVINCI_INJECT_HANG] = { "a hung core", ACL_ERROR_RT_AICORE_TIMEOUT,
+				   ACL_ERROR_RT_MODEL_EXECUTE },
+	[VDAVINCI_INJECT_EXCEPTION] = { "a core exception", ACL_ERROR_RT_AICORE_EXCEPTION,
+					ACL_ERROR_RT_MODEL_EXECUTE },
+	[VDAVINCI_INJECT_ECC_UNCORRECTED] = { "an uncorrectable ECC error",
+					      ACL_ERROR_RT_HBM_MULTI_BIT_ECC_ERROR,
+					      ACL_ERROR_RT_HBM_MULTI_BIT_ECC_ERROR },
+	[VDAVINCI_INJECT_LOSS] = { "the loss of the device", ACL_ERROR_RT_LOST_HEARTBEAT,
+				   ACL_ERROR_RT_LOST_HEARTBEAT },
+};
+
+static const struct injection *injection_of(const struct vdavinci_fault *fault)
+{
+	return fault->kind == VDAVINCI_FAULT_INJECTED && fault->value < countof(injections) &&
+			       injections[fault->value].text ?
+		       &injections[fault->value] :
+		       nullptr;
+}
 
 static void describe_address(const struct device *device, uint64_t address, char *text, size_t size)
 {
@@ -90,41 +116,32 @@ static void describe_cause(FILE *out, const struct device *device,
 	case DECIMAL:
 		fprintf(out, " %lld", (long long)fault->value);
 		break;
+	case INJECTION:
+		fprintf(out, " %s",
+			injection_of(fault) ? injection_of(fault)->text : "an unknown one");
+		break;
 	case NOTHING:
 		break;
 	}
 }
 
-/* The label has been through the ring, and its library may be gone. */
-static void describe_operator(FILE *out, uintptr_t label)
-{
-	char letter;
-
-	host_memory_forget();
-	for (size_t i = 0; i < MAX_OPERATOR_NAME &&
-			   host_memory_copy(&letter, (void *)(label + i), 1, DOUBT_FROM) && letter;
-	     i++)
-		fputc(letter, out);
-	fputs("'s ", out);
-}
-
 static bool is_in_model(const struct vdavinci_fault *fault)
 {
-	char start[sizeof(MODEL_LABEL) - 1];
+	char start[sizeof(MODEL_LABEL)];
 
-	host_memory_forget();
-	return fault->label &&
-	       host_memory_copy(start, (void *)fault->label, sizeof(start), DOUBT_FROM) &&
-	       !memcmp(start, MODEL_LABEL, sizeof(start));
+	host_memory_read_text(start, sizeof(start), fault->label);
+	return !strcmp(start, MODEL_LABEL);
 }
 
 static void describe_place(FILE *out, const struct binary *binary, const char *kernel,
 			   const struct vdavinci_fault *fault)
 {
-	char line[512];
+	char line[512], name[MAX_OPERATOR_NAME];
 
-	if (fault->label)
-		describe_operator(out, fault->label);
+	/* The label has been through the ring, and its library may be gone. */
+	host_memory_read_text(name, sizeof(name), fault->label);
+	if (*name)
+		fprintf(out, "%s's ", name);
 	if (kernel)
 		fprintf(out, "kernel %.256s", kernel);
 	else
@@ -145,9 +162,13 @@ static void describe_place(FILE *out, const struct binary *binary, const char *k
 static aclError card_code(const struct binary *binary, const char *kernel,
 			  const struct vdavinci_fault *fault)
 {
+	bool in_model = fault->flags & VDAVINCI_FAULT_IN_CALL || is_in_model(fault);
+	const struct injection *injection = injection_of(fault);
 	bool cube = !binary || binary->cube;
 
-	if (fault->flags & VDAVINCI_FAULT_IN_CALL || is_in_model(fault))
+	if (injection)
+		return in_model ? injection->code_in_model : injection->code;
+	if (in_model)
 		return ACL_ERROR_RT_MODEL_EXECUTE;
 	/* A card does queued copies and fills with its DMA engine. */
 	if (kernel && !strncmp(kernel, "aclrtMem", strlen("aclrtMem")))

@@ -7,7 +7,6 @@
 #include "queue.h"
 #include "wait.h"
 
-#define MSEC_PER_SEC 1000U
 #define USEC_PER_MSEC 1000U
 
 static atomic_uint default_timeout_ms;

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define LEVEL_NONE 4
@@ -116,11 +115,7 @@ static FILE *open_file(void)
 	if (log_file)
 		return log_file;
 
-	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-		*slash = '\0';
-		mkdir(path, 0750);
-	}
-	log_file = fopen(path, "ae");
+	log_file = make_parents(path) ? fopen(path, "ae") : nullptr;
 	if (log_file)
 		return log_file;
 	make_printable(path);

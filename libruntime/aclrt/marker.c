@@ -115,8 +115,7 @@ struct marker *marker_awaited_by(struct stream *stream)
 	const struct hold *hold;
 
 	GUARD(&stream->lock);
-	STAILQ_FOREACH(hold, &stream->holds, link)
-	{
+	STAILQ_FOREACH(hold, &stream->holds, link) {
 		if (hold->end >= end)
 			return hold->end == end && hold->waits ? object_get(hold->object) : nullptr;
 	}
@@ -128,8 +127,7 @@ bool marker_is_ahead(struct stream *stream, aclrtEvent event)
 	const struct hold *hold;
 
 	GUARD(&stream->lock);
-	STAILQ_FOREACH(hold, &stream->holds, link)
-	{
+	STAILQ_FOREACH(hold, &stream->holds, link) {
 		if (hold->waits && ((struct marker *)hold->object)->event == event &&
 		    !stream_passed(stream, hold->end))
 			return true;

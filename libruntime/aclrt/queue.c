@@ -7,6 +7,7 @@
 
 #include "capture.h"
 #include "failure.h"
+#include "libruntime/profiler/profiler.h"
 #include "log.h"
 #include "marker.h"
 
@@ -30,6 +31,8 @@ static int submit(struct stream *stream, const struct vdavinci_task *task, const
 	if (!thread)
 		thread = gettid();
 	atomic_store_explicit(&stream->last_thread, thread, memory_order_relaxed);
+	if (is_profiled(PROFILE_TASKS))
+		profile_submit(stream);
 	while ((err = ring_submit(&stream->ring, task, extra, extra_size)) == -ETIME) {
 		if (told || !marker_stalls(stream))
 			continue;

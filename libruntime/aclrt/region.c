@@ -69,7 +69,7 @@ static int update(struct region *region, uint32_t id)
 static int update_all(uint32_t id)
 {
 	FOR_EACH_REGION(region)
-	TRY(update(region, id));
+		TRY(update(region, id));
 	return 0;
 }
 
@@ -238,8 +238,7 @@ bool region_count_registration(const void *pointer, int change)
 
 static void detach(const struct device *device)
 {
-	FOR_EACH_REGION(region)
-	{
+	FOR_EACH_REGION(region) {
 		unbind(region, device->id);
 		if (region->buffer->device == device && KIND(region->kind) & OWNED_BY_DEVICE) {
 			retire(region, nullptr);

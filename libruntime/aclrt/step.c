@@ -42,10 +42,13 @@ static void finish(struct job *job)
 void job_call(struct job *job, void (*function)(void *argument), void *argument)
 {
 	const struct job *outer = current_job;
+	const char *outer_call = program_call;
 
 	job->marker->busy = true;
 	current_job = job;
+	program_call = nullptr;
 	function(argument);
+	program_call = outer_call;
 	current_job = outer;
 	finish(job);
 }

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The calls that have no meaning here. Documentation/runtime-calls.md lists them. */
+#include <acl/acl_prof.h>
+
 #include "error.h"
 
 #define ONE_SCHEDULER "Leave the call out: the device has one scheduler, and no groups of cores."
 #define NO_CORES "Limit the process's CPUs instead, with taskset or a cgroup."
 #define NO_FLAG "Look for infinities in the results: the device keeps no overflow flag."
-#define NO_ECC "Leave the call out: the device has no hardware errors to list or repair."
+#define NO_ECC \
+	"An injected error has no address to list or repair: end it with npu-smi set -t reset."
 #define NO_RANGES "Convert the model with --dynamic_dims, and call aclmdlSetInputDynamicDims()."
 #define NO_DUMP "Make the tensors outputs, with atc --out_nodes."
+#define NO_SUBSCRIPTION "Use aclprofStart(), and aclprofMark() on the host."
 #define NO_ACLOP \
 	"Use the aclnn operators: this is for single operators that are compiled at run time."
 
@@ -73,3 +77,10 @@ UNSUPPORTED(NO_DUMP, aclmdlCreateAndGetOpDesc, uint32_t deviceId, uint32_t strea
 UNSUPPORTED(NO_DUMP, aclmdlInitDump, void)
 UNSUPPORTED(NO_DUMP, aclmdlSetDump, const char *dumpCfgPath)
 UNSUPPORTED(NO_DUMP, aclmdlFinalizeDump, void)
+
+UNSUPPORTED(NO_SUBSCRIPTION, aclprofMarkEx, const char *, size_t, aclrtStream)
+UNSUPPORTED_POINTER(NO_SUBSCRIPTION, aclprofSubscribeConfig, aclprofCreateSubscribeConfig, int8_t,
+		    aclprofAicoreMetrics, void *)
+UNSUPPORTED(NO_SUBSCRIPTION, aclprofDestroySubscribeConfig, const aclprofSubscribeConfig *)
+UNSUPPORTED(NO_SUBSCRIPTION, aclprofModelSubscribe, uint32_t, const aclprofSubscribeConfig *)
+UNSUPPORTED(NO_SUBSCRIPTION, aclprofModelUnSubscribe, uint32_t)

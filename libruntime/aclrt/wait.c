@@ -5,6 +5,7 @@
 
 #include "capture.h"
 #include "failure.h"
+#include "libruntime/profiler/profiler.h"
 #include "log.h"
 #include "marker.h"
 #include "print.h"
@@ -94,6 +95,7 @@ aclError stream_synchronize(struct stream *stream, uint64_t position, struct dea
 {
 	aclError result = wait_for(stream, position, &deadline);
 
+	profile_collect();
 	print_kernel_output(&stream->ring);
 	stream_drop_holds(stream);
 	return result ?: failure_report(stream, position);
@@ -137,8 +139,7 @@ void context_drain(struct context *context)
 		bool running = false;
 
 		pending = 0;
-		FOR_EACH_STREAM_OF(stream, context)
-		{
+		FOR_EACH_STREAM_OF(stream, context) {
 			if (ring_wait(&stream->ring, stream->ring.tail, look_at) == -ETIME) {
 				pending++;
 				running |= !is_stalled(stream);

@@ -26,6 +26,9 @@ struct backend {
 	int (*probe)(uint32_t *count, struct backend_problem *problem);
 	int (*open)(uint32_t device, struct connection **connection,
 		    struct backend_problem *problem);
+	/* For a monitor: a client that takes only the DEVICE_ requests, and is cheaper to open. */
+	int (*observe)(uint32_t device, struct connection **connection,
+		       struct backend_problem *problem);
 	void (*close)(struct connection *connection);
 	/* In a forked child: lets go of what would keep the parent's client alive. */
 	void (*disown)(struct connection *connection);

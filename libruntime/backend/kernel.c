@@ -168,6 +168,7 @@ const struct backend kernel_backend = {
 	.name = "kernel",
 	.probe = kernel_probe,
 	.open = kernel_open,
+	.observe = kernel_open,
 	.close = kernel_close,
 	.disown = kernel_disown,
 	.request = kernel_request,

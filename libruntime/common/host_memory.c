@@ -113,3 +113,15 @@ bool host_memory_fill(void *to, int value, size_t size)
 	}
 	return true;
 }
+
+void host_memory_read_text(char *text, size_t size, uintptr_t address)
+{
+	size_t length = 0;
+
+	host_memory_forget();
+	while (length + 1 < size &&
+	       host_memory_copy(text + length, (void *)(address + length), 1, DOUBT_FROM) &&
+	       text[length])
+		length++;
+	text[length] = '\0';
+}

@@ -3,12 +3,16 @@
 #ifndef UTIL_H
 #define UTIL_H
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdcountof.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 
+#define MSEC_PER_SEC 1000L
 #define NSEC_PER_USEC 1000L
 #define NSEC_PER_MSEC 1000000L
 #define NSEC_PER_SEC 1000000000L
@@ -63,6 +67,18 @@ static inline void add_to_address(void *field, uint64_t distance)
 	__builtin_memcpy(&address, field, sizeof(address));
 	address += distance;
 	__builtin_memcpy(field, &address, sizeof(address));
+}
+
+/* The folders on the way to @path. False, with errno, if one cannot be made. */
+static inline bool make_parents(char *path)
+{
+	bool made = true;
+
+	for (char *slash = path; made && (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		made = !mkdir(path, 0750) || errno == EEXIST;
+	}
+	return made;
 }
 
 /* Keeps text that came from outside from driving a terminal. */

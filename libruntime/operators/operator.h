@@ -39,6 +39,7 @@
 #endif
 
 #define PLAN(name)                                            \
+	NN_WATCH(__func__);                                   \
 	[[gnu::cleanup(plan_fini)]] struct plan plan_storage; \
 	struct plan *const plan = &plan_storage;              \
 	TRY(plan_begin(plan, __func__, "aclnn" #name, workspaceSize, executor))

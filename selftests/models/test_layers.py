@@ -42,9 +42,9 @@ def random_convolution(rng, dimensions):
     )
 
 
-@pytest.mark.parametrize("dimensions", [1, 2, 2, 2, 3])
+@pytest.mark.parametrize("dimensions", [1, 2, 3])
 def test_convolutions(dimensions, rng, tmp_path, rounds):
-    for _ in rounds:
+    for _ in range(len(rounds) * (3 if dimensions == 2 else 1)):
         net = Builder(rng)
         shape, weights, attributes = random_convolution(rng, dimensions)
         y = net.Conv(

@@ -91,7 +91,7 @@ def test_each_is_right_or_refused(tmp_path):
                     for actual, expected in zip(model(*inputs), case.data_sets[0][1], strict=True):
                         compare(case, actual, as_array(expected))
                 passed += 1
-            except Exception as error:
+            except (AssertionError, RuntimeError) as error:
                 wrong[case.name] = " ".join(str(error).split())[:300]
     print(f"# {passed} of {len(cases)} node tests pass, and {len(wrong)} are wrong")
     assert not wrong, "\n".join(f"{name}: {why}" for name, why in wrong.items())

@@ -118,7 +118,8 @@ class Patterns(Builder):
         ), shape
 
 
-STEPS = "layer_norm rms_norm gelu linear norm_and_linear attention pool squeeze_and_excite shuffle mask".split()
+STEPS = ["layer_norm", "rms_norm", "gelu", "linear", "norm_and_linear", "attention", "pool"]
+STEPS += ["squeeze_and_excite", "shuffle", "mask"]
 STEPS += ["convolution", "activation", "with_constant"] * 3
 
 

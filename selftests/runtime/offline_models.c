@@ -133,9 +133,9 @@ TEST_F(device, each_way_to_load_runs_each_gear)
 					    device_memory(_metadata, weights), weights));
 	ASSERT_OK(aclmdlLoadFromMemWithMem(stored, sizeof(stored), &models[3], shared, work,
 					   nullptr, 0));
-	ASSERT_OK(
-		aclmdlSetConfigOpt(config, ACL_MDL_LOAD_TYPE_SIZET, &type, sizeof(type)) ?:
-			aclmdlSetConfigOpt(config, ACL_MDL_PATH_PTR, (void *)&path, sizeof(path)));
+	ASSERT_OK(aclmdlSetConfigOpt(config, ACL_MDL_LOAD_TYPE_SIZET, &type, sizeof(type)) ?:
+			  aclmdlSetConfigOpt(config, ACL_MDL_PATH_PTR, (void *)&path,
+					     sizeof(void *)));
 	ASSERT_OK(aclmdlLoadWithConfig(config, &models[4]) ?: aclmdlDestroyConfigHandle(config));
 	for (size_t i = 0; i < countof(models); i++) {
 		struct run *run = new_run(_metadata, models[i], 1 + (int)(i % 2));
@@ -362,7 +362,7 @@ TEST_F(device, bad_files_are_refused)
 	EXPECT_REFUSED(sizeof(file), "for Ascend310P3");
 	header->version++;
 	EXPECT_REFUSED(sizeof(file), "format version 2");
-	memcpy(file, "IMOD", 4);
+	strcpy((char *)file, "IMOD");
 	EXPECT_REFUSED(sizeof(file), "Huawei");
 	EXPECT_ERROR(ACL_ERROR_INVALID_FILE, aclmdlLoadFromFile(scratch_directory, &model),
 		     "regular file");

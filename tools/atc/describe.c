@@ -38,8 +38,7 @@ static json_t *describe_op(const struct op *op)
 	const struct view *view = &op->out->view;
 	json_t *sources = json_array(), *description;
 
-	FOR_EACH_INPUT(input, op)
-	{
+	FOR_EACH_INPUT(input, op) {
 		if (input->op)
 			json_array_append_new(sources, json_integer(input->op->number));
 		else if (!input->is_constant)
@@ -77,7 +76,7 @@ char *describe_graph(void)
 	json_auto_t *ops = json_array();
 
 	FOR_EACH(struct op, op, graph->ops)
-	json_array_append_new(ops, describe_op(op));
+		json_array_append_new(ops, describe_op(op));
 	return json_dumps(ops, JSON_COMPACT);
 }
 
@@ -136,8 +135,7 @@ static void draw(const json_t *ops, const char *path)
 	const json_t *op, *source;
 	size_t i, j;
 
-	json_array_foreach(ops, i, op)
-	{
+	json_array_foreach(ops, i, op) {
 #define FIELD(name) quoted(json_object_get(op, name))
 		g_string_append_printf(dot, "\t\"op %s\" [label=\"%s\\n%s %s\\nstream %s\"];\n",
 				       FIELD("id"), FIELD("name"), FIELD("kernel"), FIELD("shape"),

@@ -71,7 +71,7 @@ struct op *op_new(enum op_kind kind, uint32_t type, const struct view *shape, si
 void op_kill(struct op *op)
 {
 	FOR_EACH_INPUT(input, op)
-	input->uses -= !op->is_dead;
+		input->uses -= !op->is_dead;
 	op->is_dead = true;
 }
 
@@ -122,8 +122,7 @@ size_t graph_rewrite(struct tensor *(*visit)(struct op *op))
 	size_t replaced = 0;
 
 	graph->ops = g_ptr_array_sized_new(old->len);
-	FOR_EACH(struct op, op, old)
-	{
+	FOR_EACH(struct op, op, old) {
 		struct tensor *result;
 
 		if (op->is_dead)
@@ -143,6 +142,6 @@ size_t graph_rewrite(struct tensor *(*visit)(struct op *op))
 		}
 	}
 	FOR_EACH(struct port, port, graph->outputs)
-	port->tensor = current(port->tensor);
+		port->tensor = current(port->tensor);
 	return replaced;
 }

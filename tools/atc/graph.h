@@ -157,10 +157,18 @@ void tensor_attach(struct tensor *tensor, void *data);
 size_t graph_rewrite(struct tensor *(*visit)(struct op *op));
 
 #define OP_SLOTS(op) ((op)->inputs + VDAVINCI_MAX_INPUTS)
-#define FOR_EACH_INPUT(input, op)                                                                 \
-	for (struct tensor **input##_at = (op)->in, *input; input##_at < (op)->in + OP_SLOTS(op); \
-	     input##_at++)                                                                        \
-		if (((input) = *input##_at))
+
+/* The first input from @at on that is present, or NULL. */
+static inline struct tensor *next_input(const struct op *op, size_t *at)
+{
+	while (*at < OP_SLOTS(op) && !op->in[*at])
+		++*at;
+	return *at < OP_SLOTS(op) ? op->in[(*at)++] : nullptr;
+}
+
+#define FOR_EACH_INPUT(input, op)                                                     \
+	for (size_t input##_at = 0, input##_once = 1; input##_once; input##_once = 0) \
+		for (struct tensor * input; ((input) = next_input(op, &input##_at));)
 
 static inline bool op_is_view(const struct op *op)
 {

@@ -54,8 +54,7 @@ static void concatenate(struct plan *plan, const struct op *op, const struct vie
 {
 	int64_t filled = 0;
 
-	FOR_EACH_INPUT(part, op)
-	{
+	FOR_EACH_INPUT(part, op) {
 		struct view slot =
 			view_slice(y, op->with.axis, filled, size_of(part, op->with.axis), 1);
 

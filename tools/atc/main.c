@@ -46,7 +46,7 @@ static void arrange(void)
 	packed = pack_weights();
 	fold_constants();
 	FOR_EACH(struct op, op, graph->ops)
-	transformed += op->kind == OP_WINOGRAD;
+		transformed += op->kind == OP_WINOGRAD;
 	say("weight packing: %zu layers, %zu of them for Winograd", packed, transformed);
 	layouts = choose_layouts();
 	say("layout: %zu tensors channels-last, %zu views, %zu parts of concatenations in place",

@@ -234,9 +234,9 @@ size_t writer_add_gear(size_t gear)
 	tensor = (struct om_tensor *)writer.section[OM_TENSORS]->data +
 		 gear * (graph->inputs->len + graph->outputs->len);
 	FOR_EACH(struct port, port, graph->inputs)
-	*tensor++ = describe_port(port, options.input_format);
+		*tensor++ = describe_port(port, options.input_format);
 	FOR_EACH(struct port, port, graph->outputs)
-	*tensor++ = describe_port(port, ACL_FORMAT_ND);
+		*tensor++ = describe_port(port, ACL_FORMAT_ND);
 	return launches;
 }
 

@@ -44,10 +44,10 @@ void progress(const char *stage, size_t done, size_t total)
 
 void complain(const char *tag, const char *solution, const char *format, ...)
 {
-	PRINT_LINE(stderr, text_of("%s: ", tag));
-	if (solution) {
-		char *text = text_of("%s", solution);
+	g_autofree char *prefix = g_strconcat(tag, ": ", nullptr), *text = g_strdup(solution);
 
+	PRINT_LINE(stderr, prefix);
+	if (text) {
 		make_printable(text);
 		fprintf(stderr, "        Solution: %s\n", text);
 	}
@@ -74,7 +74,7 @@ void *allocate(size_t count, size_t size)
 		return chunks->data;
 	}
 	size = ALIGN(size + 1, alignof(max_align_t));
-	if (size > left) {
+	if (!next || size > left) {
 		next = g_malloc0(CHUNK_SIZE);
 		chunks = g_slist_prepend(chunks, next);
 		left = CHUNK_SIZE;

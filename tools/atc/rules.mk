@@ -11,7 +11,7 @@ $(ONNX_PARSER).o: $(ONNX_PARSER).c
 	$(call step,CC)
 	$(Q)$(COMPILE) -c $< -o $@
 
-$(OBJ)/tools/atc/%: private FLAGS += -isystem $(OBJ) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
+$(OBJ)/tools/atc/%: private FLAGS += -isystem $(OBJ) $(GLIB_FLAGS)
 $(call objects,$(ATC_SOURCES)) $(ATC_SOURCES:%.c=$(OBJ)/%.tidy): | $(ONNX_PARSER).h
 
 $(ATC): $(call objects,$(ATC_SOURCES) libruntime/model/om.c) $(ONNX_PARSER).o $(PLANNERS) $(LIBRARIES)

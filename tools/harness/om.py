@@ -28,6 +28,7 @@ def atc(*options: str) -> str:
     environment = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
     done = subprocess.run(
         [TOOLKIT / "bin/atc", *options],
+        check=False,
         capture_output=True,
         text=True,
         errors="replace",

@@ -1,77 +1,76 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Reads a device's live figures. */
 #include "card.h"
 
-#include <errno.h>
+#include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "libruntime/common/util.h"
+#include "uapi/vdavinci_accel.h"
 
-#define MAX_PROCESSES 4096
-
-static int by_pid(const void *left, const void *right)
+void check(int code)
 {
-	const struct vdavinci_process *a = left, *b = right;
-
-	return (a->pid > b->pid) - (a->pid < b->pid);
+	if (code)
+		errx(EXIT_FAILURE, "%s", dcmi_ext_get_error_message());
 }
 
-/* A process may have opened the device more than once. */
-static void merge_clients(struct card *card)
+/* A name is any bytes, and may have been cut inside a character. A bar would start a column. */
+static void clean_name(char *name)
 {
-	uint32_t clients = min(card->usage.process_count, MAX_PROCESSES), count = 0;
-	struct vdavinci_process *processes = card->processes;
+	json_auto_t *as_utf8 = json_string(name);
 
-	qsort(processes, clients, sizeof(*processes), by_pid);
-	for (uint32_t i = 0; i < clients; i++) {
-		make_printable(processes[i].name);
-		if (count && processes[count - 1].pid == processes[i].pid)
-			processes[count - 1].memory_used += processes[i].memory_used;
-		else
-			processes[count++] = processes[i];
+	make_printable(name);
+	for (; *name; name++) {
+		if (*name == '|' || (!as_utf8 && *name & 0x80))
+			*name = '?';
 	}
-	card->usage.process_count = count;
 }
 
-int card_read(const struct backend *backend, uint32_t device, struct card *card,
-	      struct backend_problem *problem)
+static void read_card(struct card *card, int chip)
 {
-	struct connection *connection;
-	int err;
-
-	TRY(backend->open(device, &connection, problem));
-	card->processes = calloc(MAX_PROCESSES, sizeof(*card->processes));
-	card->usage = (struct vdavinci_device_usage){
-		.process_size = sizeof(*card->processes),
-		.process_capacity = MAX_PROCESSES,
-		.processes = (uintptr_t)card->processes,
-	};
-	err = card->processes ? REQUEST(connection, DEVICE_INFO, &card->info) : -ENOMEM;
-	if (!err)
-		err = REQUEST(connection, DEVICE_USAGE, &card->usage);
-	backend->close(connection);
-
-	if (err)
-		return backend_complain(problem, err, "Try again.", "cannot read device %u: %s",
-					device, strerror(-err));
-	merge_clients(card);
-	return 0;
+	card->processes = card->processes ?:
+					    calloc(DCMI_EXT_MAX_PROCESSES, sizeof(*card->processes));
+	if (!card->processes)
+		err(EXIT_FAILURE, "cannot list the processes");
+	check(dcmi_ext_get_device_reading(card->id, chip, &card->reading, card->processes,
+					  DCMI_EXT_MAX_PROCESSES));
+	for (unsigned int i = 0; i < card->reading.process_count; i++)
+		clean_name(card->processes[i].name);
 }
 
-void card_fini(struct card *card)
+void read_cards(struct cards *cards, int id, int chip)
 {
-	free(card->processes);
+	int ids[MAX_CARD_NUM] = { id };
+
+	cards->count = 1;
+	if (id < 0)
+		check(dcmi_get_card_list(&cards->count, ids, countof(ids)));
+	for (int i = 0; i < cards->count; i++) {
+		cards->card[i].id = ids[i];
+		read_card(&cards->card[i], chip);
+	}
 }
 
-double card_power_watts(const struct card *card)
+const char *health_name(const struct card *card)
 {
-	double idle = card->info.flags & VDAVINCI_DEVICE_HBM ? 90 : 8;
+	static const char *const names[] = { VDAVINCI_HEALTH_NAMES };
 
-	return idle * (1 + card->usage.load_percent / 50.0);
+	return card->reading.health < countof(names) ? names[card->reading.health] : "UNKNOWN";
 }
 
-unsigned int card_temperature_celsius(const struct card *card)
+struct text bus_id(const struct card *card)
 {
-	return 40 + card->usage.load_percent * 3 / 10;
+	const struct dcmi_pcie_info_all *pcie = &card->reading.pcie;
+	struct text id;
+
+	snprintf(id.text, sizeof(id.text), "%04X:%02X:%02X.%X", pcie->domain, pcie->bdf_busid,
+		 pcie->bdf_deviceid, pcie->bdf_funcid);
+	return id;
+}
+
+struct text driver_version(void)
+{
+	struct text version;
+
+	check(dcmi_get_driver_version(version.text, sizeof(version.text)));
+	return version;
 }

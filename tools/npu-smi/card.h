@@ -1,24 +1,37 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* The cards that a command is about, as DCMI reads them. */
 #ifndef CARD_H
 #define CARD_H
 
-#include "libruntime/backend/backend.h"
+#include <dcmi_ext.h>
+#include <jansson.h>
 
-/* One reading of a device. */
+#include "libruntime/common/util.h"
+
+#define MEBIBYTES(bytes) DIV_ROUND_UP(bytes, 1U << 20)
+
 struct card {
-	struct vdavinci_device_info info;
-	struct vdavinci_device_usage usage;
-	struct vdavinci_process *processes; /* usage.process_count of them, one for each pid */
+	int id;
+	struct dcmi_ext_reading reading;
+	struct dcmi_ext_process *processes; /* their names are printable */
 };
 
-int card_read(const struct backend *backend, uint32_t device, struct card *card,
-	      struct backend_problem *problem);
-void card_fini(struct card *card);
+struct cards {
+	int count;
+	struct card card[MAX_CARD_NUM];
+};
 
-/* Synthetic: they follow the load, and measure nothing. */
-double card_power_watts(const struct card *card);
-unsigned int card_temperature_celsius(const struct card *card);
+/* Exits with DCMI's message unless @code is DCMI_OK. */
+void check(int code);
+/* @id is negative for all. It may be called again, with the same, for a fresh reading. */
+void read_cards(struct cards *cards, int id, int chip);
 
-void print_table(const struct card *cards, uint32_t count);
+struct text {
+	char text[64];
+};
+
+const char *health_name(const struct card *card);
+struct text bus_id(const struct card *card);
+struct text driver_version(void);
 
 #endif

@@ -5,10 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "card.h"
-#include "libruntime/common/util.h"
+#include "print.h"
 
-#define DRIVER_VERSION "24.1.0"
 #define CELL_SIZE 96
 
 /* The widths of the three columns, between their bars. The chips without HBM have wider ones. */
@@ -54,48 +52,47 @@ static void print_wide_row(const struct layout *layout, const char *text)
 	printf("| %-*s|\n", layout->name + layout->health + layout->figures + 1, text);
 }
 
-static unsigned long long mebibytes(uint64_t bytes)
+static void print_card(const struct layout *layout, const struct card *card, bool hbm)
 {
-	return DIV_ROUND_UP(bytes, 1U << 20);
-}
+	const struct dcmi_ext_reading *reading = &card->reading;
+#define MEASURED(...) (reading->is_lost ? "NA" : CELL(__VA_ARGS__))
+	const char *memory = CELL("%-5s/ %llu", MEASURED("%llu", MEBIBYTES(reading->used_bytes)),
+				  MEBIBYTES(reading->memory_bytes));
+	const char *load = MEASURED("%u", reading->aicore_rate);
 
-static void print_card(const struct layout *layout, const struct card *card, uint32_t id, bool hbm)
-{
-	const char *memory = CELL("%-5llu/ %llu", mebibytes(card->usage.memory_used),
-				  mebibytes(card->info.memory_size));
-
-	print_row(layout, CELL("%-*u%s", hbm ? 6 : 8, id, card->info.soc + strlen("Ascend")), "OK",
-		  CELL("%-*.1f%-18u0    / 0", hbm ? 12 : 13, card_power_watts(card),
-		       card_temperature_celsius(card)));
-	print_row(layout, hbm ? "0" : CELL("0       %u", id),
-		  CELL("0000:%02X:00.0", card->info.index + 1),
-		  hbm ? CELL("%-12u0    / 0          %s", card->usage.load_percent, memory) :
-			CELL("%-13u%s", card->usage.load_percent, memory));
+	print_row(layout, CELL("%-*d%s", hbm ? 6 : 8, card->id, reading->chip.chip_name),
+		  health_name(card),
+		  CELL("%-*s%-18s0    / 0", hbm ? 12 : 13, MEASURED("%.1f", reading->power / 10.0),
+		       MEASURED("%d", reading->temperature)));
+	print_row(layout, hbm ? "0" : CELL("0       %d", card->id), bus_id(card).text,
+		  hbm ? CELL("%-12s0    / 0          %s", load, memory) :
+			CELL("%-13s%s", load, memory));
 	print_rule(layout, '=', '+');
 }
 
-static void print_processes(const struct layout *layout, const struct card *card, uint32_t id)
+static void print_processes(const struct layout *layout, const struct card *card)
 {
-	if (!card->usage.process_count)
-		print_wide_row(layout, CELL("No running processes found in NPU %u", id));
-	for (uint32_t i = 0; i < card->usage.process_count; i++) {
-		const struct vdavinci_process *process = &card->processes[i];
+	if (!card->reading.process_count)
+		print_wide_row(layout, CELL("No running processes found in NPU %d", card->id));
+	for (uint32_t i = 0; i < card->reading.process_count; i++) {
+		const struct dcmi_ext_process *process = &card->processes[i];
 
-		print_row(layout, CELL("%-8u0", id), CELL("%u", process->pid),
-			  CELL("%-25s| %llu", process->name, mebibytes(process->memory_used)));
+		print_row(layout, CELL("%-8d0", card->id), CELL("%d", process->proc_id),
+			  CELL("%-25s| %llu", process->name, MEBIBYTES(process->memory_bytes)));
 	}
 	print_rule(layout, '=', '+');
 }
 
-void print_table(const struct card *cards, uint32_t count)
+void print_table(const struct cards *cards, struct question question)
 {
-	bool hbm = cards[0].info.flags & VDAVINCI_DEVICE_HBM;
+	const struct text version = driver_version();
+	bool hbm = cards->card[0].reading.has_hbm;
 	const struct layout *layout = hbm ? &(struct layout){ 27, 15, 52 } :
 					    &(struct layout){ 31, 17, 54 };
 
 	print_rule(layout, '-', '-');
-	print_wide_row(layout, CELL("npu-smi %-*sVersion: %s", hbm ? 25 : 41, DRIVER_VERSION,
-				    DRIVER_VERSION));
+	print_wide_row(layout,
+		       CELL("npu-smi %-*sVersion: %s", hbm ? 25 : 41, version.text, version.text));
 	print_rule(layout, '-', '+');
 	print_row(layout, hbm ? "NPU   Name" : "NPU     Name", "Health",
 		  CELL("%-*sTemp(C)           Hugepages-Usage(page)", hbm ? 12 : 13, "Power(W)"));
@@ -103,13 +100,13 @@ void print_table(const struct card *cards, uint32_t count)
 		  hbm ? "AICore(%)   Memory-Usage(MB)  HBM-Usage(MB)" :
 			"AICore(%)    Memory-Usage(MB)");
 	print_rule(layout, '=', '+');
-	for (uint32_t id = 0; id < count; id++)
-		print_card(layout, &cards[id], id, hbm);
+	for (int i = 0; i < cards->count; i++)
+		print_card(layout, &cards->card[i], hbm);
 
 	print_rule(layout, '-', '+');
 	print_row(layout, "NPU     Chip", "Process id",
 		  "Process name             | Process memory(MB)");
 	print_rule(layout, '=', '+');
-	for (uint32_t id = 0; id < count; id++)
-		print_processes(layout, &cards[id], id);
+	for (int i = 0; i < cards->count; i++)
+		print_processes(layout, &cards->card[i]);
 }

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 
+#include "health_file.h"
 #include "libruntime/common/host_memory.h"
 
 /* A client may outlast its settings, so each set that has been seen is kept. */
@@ -67,12 +68,16 @@ static int embedded_probe(uint32_t *count, struct backend_problem *problem)
 							"no memory for the devices");
 }
 
-static int embedded_open(uint32_t device, struct connection **connection,
-			 struct backend_problem *problem)
+static int open_client(uint32_t device, bool visible, struct connection **connection,
+		       struct backend_problem *problem)
 {
 	struct embedded_connection *opened = calloc(1, sizeof(*opened));
+	struct vd_health *health = opened ? health_file_map(device, &opened->shares_health) :
+					    nullptr;
 
-	if (!opened || !stats_file_create(&opened->stats, device)) {
+	if (!health || !stats_file_create(&opened->stats, device, visible)) {
+		if (health)
+			health_file_unmap(health);
 		free(opened);
 		return backend_complain(problem, -ENOMEM, "Free some host memory.",
 					"no memory to open device %u", device);
@@ -80,13 +85,26 @@ static int embedded_open(uint32_t device, struct connection **connection,
 	opened->base.backend = &embedded_backend;
 	mutex_init(&opened->lock);
 	idr_init(&opened->handles);
-	vd_client_init(&opened->client, &board->devices[device], &opened->stats.record->stats);
+	vd_client_init(&opened->client, &board->devices[device], &opened->stats.record->stats,
+		       health);
 
 	pthread_rwlock_wrlock(&connections_lock);
 	LIST_INSERT_HEAD(&connections, opened, link);
 	pthread_rwlock_unlock(&connections_lock);
 	*connection = &opened->base;
 	return 0;
+}
+
+static int embedded_open(uint32_t device, struct connection **connection,
+			 struct backend_problem *problem)
+{
+	return open_client(device, true, connection, problem);
+}
+
+static int embedded_observe(uint32_t device, struct connection **connection,
+			    struct backend_problem *problem)
+{
+	return open_client(device, false, connection, problem);
 }
 
 static void embedded_close(struct connection *connection)
@@ -109,6 +127,7 @@ void vd_host_client_free(struct vd_client *client)
 	struct embedded_connection *embedded =
 		container_of(client, struct embedded_connection, client);
 
+	health_file_unmap(client->health);
 	stats_file_destroy(&embedded->stats);
 	free(embedded);
 }
@@ -143,6 +162,9 @@ static int embedded_request(struct connection *connection, unsigned long command
 	bool transfer = _IOC_NR(command) == _IOC_NR(VDAVINCI_IOCTL_TRANSFER);
 	int err;
 
+	/* No other client would see the fault. */
+	if (command == VDAVINCI_IOCTL_DEVICE_INJECT && !from_base(connection)->shares_health)
+		return -EROFS;
 	host_memory_forget();
 	if (transfer)
 		pthread_rwlock_rdlock(&connections_lock);
@@ -156,6 +178,7 @@ const struct backend embedded_backend = {
 	.name = "embedded",
 	.probe = embedded_probe,
 	.open = embedded_open,
+	.observe = embedded_observe,
 	.close = embedded_close,
 	.disown = embedded_disown,
 	.request = embedded_request,

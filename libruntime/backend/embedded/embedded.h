@@ -11,6 +11,7 @@ struct embedded_connection {
 	struct connection base;
 	struct vd_client client;
 	struct stats_file stats;
+	bool shares_health;
 	LIST_ENTRY(embedded_connection) link; /* while it is open */
 	struct mutex lock; /* guards @handles */
 	struct idr handles;

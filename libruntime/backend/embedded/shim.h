@@ -48,6 +48,7 @@ typedef __s64 s64;
 #define max_t(type, a, b) max((type)(a), (type)(b))
 #define clamp_t(type, value, low, high) min_t(type, max((type)(value), (type)(low)), high)
 #define is_power_of_2(value) (__builtin_popcountll(value) == 1)
+#define ilog2(value) (63 - __builtin_clzll(value))
 #define check_add_overflow(a, b, sum) ckd_add(sum, a, b)
 #define check_mul_overflow(a, b, product) ckd_mul(product, a, b)
 
@@ -73,6 +74,9 @@ typedef struct {
 	__atomic_add_fetch(&(atomic)->counter, value, __ATOMIC_SEQ_CST)
 #define atomic64_add(value, atomic) ((void)atomic64_add_return(value, atomic))
 #define atomic64_sub(value, atomic) atomic64_add(-(value), atomic)
+#define atomic64_or(bits, atomic) __atomic_or_fetch(&(atomic)->counter, bits, __ATOMIC_SEQ_CST)
+#define atomic64_andnot(bits, atomic) \
+	__atomic_and_fetch(&(atomic)->counter, ~(s64)(bits), __ATOMIC_SEQ_CST)
 
 struct kref {
 	u32 count;
@@ -164,6 +168,15 @@ bool shim_sleep(wait_queue_head_t *queue, u32 wakeups, u64 deadline_ns);
 /* A caller that stands in for a worker may have changed its rounding, or flush denormals. */
 void kernel_fpu_begin(void);
 void kernel_fpu_end(void);
+
+/* The devices are the user's own, and only the module has tracepoints. */
+
+#define capable(capability) true
+#define trace_vdavinci_task_start(...) ((void)0)
+#define trace_vdavinci_task_end(...) ((void)0)
+#define trace_vdavinci_fault(...) ((void)0)
+#define trace_vdavinci_inject(...) ((void)0)
+#define trace_vdavinci_reset(...) ((void)0)
 
 /* Memory */
 

@@ -9,18 +9,18 @@
 #include "device_model/device.h"
 
 /* Changes with the record's layout. */
-#define STATS_MAGIC 0x3174617473647600ULL
-/* The device and the pid. */
-#define NAME_PREFIX "davinci%u-%d-"
+#define STATS_MAGIC 0x3274617473647600ULL
+/* The device. Then come the pid, the owner's descriptor and random letters. */
+#define NAME_PREFIX "davinci%u-"
 
+/* Guards the list, and keeps a scan from meeting a file of ours that is not on it. */
 static pthread_mutex_t own_files_lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, stats_file) own_files;
 
-static DIR *open_directory(char path[static PATH_MAX])
+int stats_directory_open(char path[static PATH_MAX])
 {
 	const char *chosen = secure_getenv("VDAVINCI_STATS_DIR");
 	struct stat status;
-	DIR *directory;
 	int fd;
 
 	if (chosen && *chosen)
@@ -29,90 +29,135 @@ static DIR *open_directory(char path[static PATH_MAX])
 		snprintf(path, PATH_MAX, "/dev/shm/vdavinci-%u", geteuid());
 	mkdir(path, 0700);
 	fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	if (fd < 0)
-		return nullptr;
-
-	directory = !fstat(fd, &status) && status.st_uid == geteuid() && !(status.st_mode & 077) ?
-			    fdopendir(fd) :
-			    nullptr;
-	if (!directory)
-		close(fd);
-	return directory;
+	if (fd < 0 ||
+	    (!fstat(fd, &status) && status.st_uid == geteuid() && !(status.st_mode & 077)))
+		return fd;
+	close(fd);
+	return -1;
 }
 
 /* Read, not mapped: a mapping of a file that shrinks would raise SIGBUS. */
-static void visit_file(int directory, const char *name, vd_client_visitor *visit, void *context)
+static bool read_record(int fd, struct stats_record *record)
+{
+	if (pread(fd, record, sizeof(*record), 0) != sizeof(*record))
+		return false;
+	record->name[sizeof(record->name) - 1] = '\0';
+	return record->magic == STATS_MAGIC;
+}
+
+static void visit_foreign(int directory, const char *name, vd_client_visitor *visit, void *context)
 {
 	int fd = openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	struct flock lock = { .l_type = F_RDLCK };
 	struct stats_record record;
-	bool ours;
 
 	if (fd < 0)
 		return;
-	ours = pread(fd, &record, sizeof(record), 0) == sizeof(record) &&
-	       record.magic == STATS_MAGIC && !fcntl(fd, F_GETLK, &lock);
-	close(fd);
-
-	if (ours && lock.l_type == F_UNLCK) {
+	if (!fcntl(fd, F_GETLK, &lock) && lock.l_type == F_UNLCK)
 		unlinkat(directory, name, 0);
-	} else if (ours && visit) {
-		record.name[sizeof(record.name) - 1] = '\0';
+	else if (visit && read_record(fd, &record))
 		visit(context, max(lock.l_pid, 0), record.name, &record.stats);
-	}
+	close(fd);
 }
 
-/* Visits other processes' files and removes the dead. Closing one of ours would drop its lock. */
-static void scan(DIR *directory, u32 device, vd_client_visitor *visit, void *context)
+/*
+ * This process's descriptor of the file, if it is the owner; else -1. To open and close the file
+ * would drop the lock. The pid alone does not tell: other namespaces have the same ones.
+ */
+static int own_descriptor(int directory, const char *name)
 {
-	const struct dirent *entry;
-	char own[48];
-	int own_length = snprintf(own, sizeof(own), NAME_PREFIX, device, getpid());
-	size_t device_length = strcspn(own, "-") + 1;
-	int fd = dirfd(directory);
+	struct stat named, held;
+	char *rest;
+	int fd;
 
-	while (fd >= 0 && (entry = readdir(directory))) {
-		if (!strncmp(entry->d_name, own, device_length) &&
-		    strncmp(entry->d_name, own, own_length) != 0)
-			visit_file(fd, entry->d_name, visit, context);
+	if (strtol(strchrnul(name, '-'), &rest, 10) != -getpid() || *rest != '-')
+		return -1;
+	fd = (int)strtol(rest + 1, nullptr, 10);
+	if (fstatat(directory, name, &named, AT_SYMLINK_NOFOLLOW) || fstat(fd, &held))
+		return -1;
+	return named.st_dev == held.st_dev && named.st_ino == held.st_ino ? fd : -1;
+}
+
+static bool is_listed(int fd)
+{
+	const struct stats_file *file;
+
+	LIST_FOREACH(file, &own_files, link) {
+		if (file->fd == fd)
+			return true;
 	}
+	return false;
+}
+
+/* Visits the files that are not on our list, and removes the dead. Takes over @directory. */
+static void scan(int directory, u32 device, vd_client_visitor *visit, void *context)
+{
+	DIR *entries = fdopendir(directory);
+	const struct dirent *entry;
+	struct stats_record record;
+	char prefix[32];
+	int length = snprintf(prefix, sizeof(prefix), NAME_PREFIX, device);
+
+	while (entries && (entry = readdir(entries))) {
+		int own;
+
+		if (strncmp(entry->d_name, prefix, length) != 0)
+			continue;
+		/* One of our own that is not listed is another library's: each has this code. */
+		own = own_descriptor(directory, entry->d_name);
+		if (own < 0)
+			visit_foreign(directory, entry->d_name, visit, context);
+		else if (visit && !is_listed(own) && read_record(own, &record))
+			visit(context, getpid(), record.name, &record.stats);
+	}
+	if (entries)
+		closedir(entries);
+	else
+		close(directory);
 }
 
 static void remove_file(struct stats_file *file)
 {
-	if (file->path && file->fd >= 0) {
+	if (file->path)
 		unlink(file->path);
+	if (file->fd >= 0)
 		close(file->fd);
-	}
 	free(file->path);
 	file->path = nullptr;
 	file->fd = -1;
 }
 
-/* The magic comes last, so a scan that finds the file not yet locked leaves it alone. */
+/* It gets the name that scans look for only once it is locked. */
 static void create_file(struct stats_file *file)
 {
-	char path[PATH_MAX];
-	DIR *directory = open_directory(path);
+	char folder[PATH_MAX], fresh[PATH_MAX + 16];
+	int directory = stats_directory_open(folder);
 
-	if (!directory)
+	if (directory < 0)
 		return;
 	scan(directory, file->device, nullptr, nullptr);
-	closedir(directory);
+	snprintf(fresh, sizeof(fresh), "%s/new-XXXXXX", folder);
+	file->fd = mkostemp(fresh, O_CLOEXEC);
+	if (file->fd < 0)
+		return;
 
-	if (asprintf(&file->path, "%s/" NAME_PREFIX "XXXXXX", path, file->device, file->owner) < 0)
+	if (asprintf(&file->path, "%s/" NAME_PREFIX "%d-%d%s", folder, file->device, file->owner,
+		     file->fd, strrchr(fresh, '-')) < 0)
 		file->path = nullptr;
-	else
-		file->fd = mkostemp(file->path, O_CLOEXEC);
-	if (file->fd < 0 || fcntl(file->fd, F_SETLK, &(struct flock){ .l_type = F_WRLCK }) ||
-	    posix_fallocate(file->fd, 0, sizeof(*file->record)))
+	if (!file->path || fcntl(file->fd, F_SETLK, &(struct flock){ .l_type = F_WRLCK }) ||
+	    posix_fallocate(file->fd, 0, sizeof(*file->record)) || rename(fresh, file->path)) {
+		unlink(fresh);
 		remove_file(file);
+	}
 }
 
-bool stats_file_create(struct stats_file *file, u32 device)
+bool stats_file_create(struct stats_file *file, u32 device, bool visible)
 {
+	GUARD(&own_files_lock);
+
 	*file = (struct stats_file){ .device = device, .owner = getpid(), .fd = -1 };
-	create_file(file);
+	if (visible)
+		create_file(file);
 	file->record = mmap(nullptr, sizeof(*file->record), PROT_READ | PROT_WRITE,
 			    file->fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, file->fd, 0);
 	if (file->record == MAP_FAILED) {
@@ -121,18 +166,15 @@ bool stats_file_create(struct stats_file *file, u32 device)
 	}
 	strscpy(file->record->name, program_invocation_short_name, sizeof(file->record->name));
 	file->record->magic = STATS_MAGIC;
-
-	pthread_mutex_lock(&own_files_lock);
 	LIST_INSERT_HEAD(&own_files, file, link);
-	pthread_mutex_unlock(&own_files_lock);
 	return true;
 }
 
 void stats_file_destroy(struct stats_file *file)
 {
-	pthread_mutex_lock(&own_files_lock);
+	GUARD(&own_files_lock);
+
 	LIST_REMOVE(file, link);
-	pthread_mutex_unlock(&own_files_lock);
 	remove_file(file);
 	munmap(file->record, sizeof(*file->record));
 }
@@ -140,17 +182,14 @@ void stats_file_destroy(struct stats_file *file)
 void vd_host_for_each_client(struct vd_device *device, vd_client_visitor *visit, void *context)
 {
 	char path[PATH_MAX];
-	DIR *directory = open_directory(path);
+	int directory = stats_directory_open(path);
 	struct stats_file *file;
 
-	pthread_mutex_lock(&own_files_lock);
+	GUARD(&own_files_lock);
 	LIST_FOREACH(file, &own_files, link) {
 		if (file->device == device->index && file->owner == getpid())
 			visit(context, file->owner, file->record->name, &file->record->stats);
 	}
-	pthread_mutex_unlock(&own_files_lock);
-	if (directory) {
+	if (directory >= 0)
 		scan(directory, device->index, visit, context);
-		closedir(directory);
-	}
 }

@@ -21,12 +21,16 @@ struct stats_file {
 	struct stats_record *record;
 	u32 device;
 	pid_t owner;
-	int fd; /* -1 if the directory is unusable, and the record is private */
+	int fd; /* -1 if the record is private */
 	char *path;
 	LIST_ENTRY(stats_file) link;
 };
 
-bool stats_file_create(struct stats_file *file, u32 device);
+/* A descriptor of the directory, which is made if need be; or -1 if it is unusable. */
+int stats_directory_open(char path[static PATH_MAX]);
+
+/* Unless it is @visible, the record is private. */
+bool stats_file_create(struct stats_file *file, u32 device, bool visible);
 void stats_file_destroy(struct stats_file *file);
 
 #endif

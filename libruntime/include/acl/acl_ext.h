@@ -67,6 +67,11 @@ ACL_FUNC_VISIBILITY aclError aclextLaunchOperator(const char *name, aclrtFuncHan
 						  uint32_t blockDim, const void *hostArgs,
 						  size_t argsSize, aclrtStream stream);
 
+/* For libraries of operators: what lies between these is one call for the tools. @name must last.
+ */
+ACL_FUNC_VISIBILITY uint64_t aclextBeginCall(const char *name);
+ACL_FUNC_VISIBILITY void aclextEndCall(uint64_t token);
+
 /* For libraries of operators: adds a message to aclGetRecentErrMsg()'s, and returns @code. */
 ACL_FUNC_VISIBILITY aclError aclextReportError(aclError code, const char *call, const char *file,
 					       uint32_t line, const char *solution,

@@ -3,10 +3,10 @@
 
 import ctypes
 
-from . import mdl, rt, util
+from . import mdl, prof, rt, util
 from ._library import giving, number, status, text
 
-__all__ = ["mdl", "rt", "util"]
+__all__ = ["mdl", "prof", "rt", "util"]
 
 _init = status("aclInit")
 _finalize = status("aclFinalize")

@@ -88,7 +88,7 @@ static void compute(struct op *op)
 	struct tensor *out = op->out, **original;
 	struct view view;
 
-	if (op_is_view(op) && op_view(op, &view)) {
+	if (op_is_view(op) && op->in[0] && op_view(op, &view)) {
 		out->view = view;
 		out->buffer = op->in[0]->buffer;
 		g_byte_array_unref(key);

@@ -162,8 +162,7 @@ static bool take_in_any(struct op *op)
 	struct tensor *inputs[1 + VDAVINCI_MAX_INPUTS];
 	size_t count = 0;
 
-	FOR_EACH_INPUT(input, op)
-	{
+	FOR_EACH_INPUT(input, op) {
 		size_t place = count++;
 
 		for (; place && age(inputs[place - 1]) > age(input); place--)

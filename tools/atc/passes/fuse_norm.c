@@ -113,8 +113,7 @@ size_t fuse_norms_with_products(void)
 	g_autoptr(GPtrArray) products = g_ptr_array_new();
 	size_t count = 0;
 
-	FOR_EACH(struct op, op, graph->ops)
-	{
+	FOR_EACH(struct op, op, graph->ops) {
 		struct op *norm = options.on[NORM_MATMUL_FUSION] ? norm_before(op) : nullptr;
 
 		if (norm) {
@@ -125,8 +124,7 @@ size_t fuse_norms_with_products(void)
 		}
 	}
 	for (int pass = 0; pass < 2; pass++) {
-		FOR_EACH(struct op, op, products)
-		{
+		FOR_EACH(struct op, op, products) {
 			struct op *norm = op->in[IN_X]->op;
 
 			if ((uintptr_t)g_hash_table_lookup(readers, norm) != norm->out->uses)

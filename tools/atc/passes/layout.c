@@ -57,8 +57,7 @@ static struct view preferred_order(const struct op *op)
 	if (op->kind != OP_MAP && op->kind != OP_POOL &&
 	    (op->kind < OP_CONCAT || op->kind > OP_LOG_SOFTMAX))
 		return (struct view){};
-	FOR_EACH_INPUT(input, op)
-	{
+	FOR_EACH_INPUT(input, op) {
 		if (!input->is_constant && can_follow(&input->view, &out->view))
 			return input->view;
 		if (op->kind == OP_GATHER)
@@ -77,14 +76,12 @@ static GHashTable *homes;
 
 static void find_homes(void)
 {
-	FOR_EACH(struct op, op, graph->ops)
-	{
+	FOR_EACH(struct op, op, graph->ops) {
 		int64_t start = 0;
 
 		if (op->kind != OP_CONCAT || !options.on[CONCAT_IN_PLACE])
 			continue;
-		FOR_EACH_INPUT(part, op)
-		{
+		FOR_EACH_INPUT(part, op) {
 			struct home *home = NEW(struct home, 1);
 
 			*home = (struct home){ op, start };
@@ -108,8 +105,8 @@ static size_t innermost_axis(const struct view *like, const struct view *shape)
 	return MAX_RANK;
 }
 
-static void place(struct tensor *tensor, const struct view *like,
-		  size_t depth) /* NOLINT(misc-no-recursion): limited */
+/* NOLINTNEXTLINE(misc-no-recursion): @depth limits it */
+static void place(struct tensor *tensor, const struct view *like, size_t depth)
 {
 	const struct home *home = depth < MAX_NESTED_CONCATS ? g_hash_table_lookup(homes, tensor) :
 							       nullptr;
@@ -159,7 +156,7 @@ static void place_outputs(void)
 		struct port *port = graph->outputs->pdata[i];
 
 		graph->node = port->tensor->op ? port->tensor->op->node : nullptr;
-		if (port->tensor->buffer || op_is_view(port->tensor->op)) {
+		if (port->tensor->buffer || !port->tensor->op || op_is_view(port->tensor->op)) {
 			port->tensor->uses--;
 			port->tensor = map(type_of(port->tensor), SOURCES(port->tensor), nullptr);
 			port->tensor->is_constant = false;
@@ -177,10 +174,9 @@ struct layout_counts choose_layouts(void)
 	remove_dead_ops();
 	place_outputs();
 	find_homes();
-	FOR_EACH(struct op, op, graph->ops)
-	{
+	FOR_EACH(struct op, op, graph->ops) {
 		FOR_EACH_INPUT(input, op)
-		input->user = op;
+			input->user = op;
 	}
 	graph_rewrite(lay_out);
 	remove_dead_ops();

@@ -62,8 +62,7 @@ static void find_neighbours(GPtrArray *entries)
 	g_autoptr(GPtrArray) live = g_ptr_array_new();
 
 	g_ptr_array_sort(entries, by_start);
-	FOR_EACH(struct entry, entry, entries)
-	{
+	FOR_EACH(struct entry, entry, entries) {
 		for (size_t i = live->len; i--;) {
 			if (((struct entry *)live->pdata[i])->buffer->last < entry->buffer->first)
 				g_ptr_array_remove_index_fast(live, i);
@@ -72,7 +71,7 @@ static void find_neighbours(GPtrArray *entries)
 			continue;
 		entry->neighbours = g_ptr_array_copy(live, nullptr, nullptr);
 		FOR_EACH(struct entry, other, live)
-		g_ptr_array_add(other->neighbours, entry);
+			g_ptr_array_add(other->neighbours, entry);
 		g_ptr_array_add(live, entry);
 	}
 }
@@ -83,8 +82,7 @@ static void place(struct entry *entry)
 	uint64_t offset = 0;
 
 	g_ptr_array_sort(entry->neighbours, by_offset);
-	FOR_EACH(struct entry, other, entry->neighbours)
-	{
+	FOR_EACH(struct entry, other, entry->neighbours) {
 		if (other->buffer->is_placed && other->buffer->offset < offset + entry->size)
 			offset = max(offset, other->buffer->offset + other->size);
 	}
@@ -95,11 +93,10 @@ static void place(struct entry *entry)
 
 static struct memory_sizes measure(GPtrArray *entries)
 {
-	g_autofree uint64_t *changes = g_new0(uint64_t, graph->stages + 2);
+	uint64_t *changes = NEW(uint64_t, graph->stages + 2);
 	struct memory_sizes sizes = {};
 
-	FOR_EACH(struct entry, entry, entries)
-	{
+	FOR_EACH(struct entry, entry, entries) {
 		sizes.unshared += entry->size;
 		changes[entry->buffer->first] += entry->size;
 		changes[entry->buffer->last + 1] -= entry->size;
@@ -115,16 +112,14 @@ struct memory_sizes plan_memory(void)
 {
 	g_autoptr(GPtrArray) entries = g_ptr_array_new();
 
-	FOR_EACH(struct op, op, graph->ops)
-	{
+	FOR_EACH(struct op, op, graph->ops) {
 		progress("planning memory", op->stage, graph->stages);
 		touch(op->out->buffer, op->stage);
 		FOR_EACH_INPUT(input, op)
-		touch(input->buffer, op->stage);
+			touch(input->buffer, op->stage);
 		add_workspace(op);
 	}
-	FOR_EACH(struct buffer, buffer, graph->buffers)
-	{
+	FOR_EACH(struct buffer, buffer, graph->buffers) {
 		struct entry *entry = NEW(struct entry, 1);
 
 		*entry = (struct entry){ buffer, ALIGN(buffer->size, OM_ALIGN) };
@@ -133,14 +128,12 @@ struct memory_sizes plan_memory(void)
 	if (options.on[MEMORY_REUSE])
 		find_neighbours(entries);
 	g_ptr_array_sort(entries, by_size);
-	FOR_EACH(struct entry, entry, entries)
-	{
+	FOR_EACH(struct entry, entry, entries) {
 		if (entry->neighbours)
 			place(entry);
 		g_clear_pointer(&entry->neighbours, g_ptr_array_unref);
 	}
-	FOR_EACH(struct entry, entry, entries)
-	{
+	FOR_EACH(struct entry, entry, entries) {
 		if (entry->buffer->is_placed)
 			continue;
 		entry->buffer->offset = graph->work_size;

@@ -193,7 +193,8 @@ bool pack_op(struct op *op)
 	     (weights && (!weights->is_constant || !type_is_float(type_of(weights)))) ||
 	     !elements_of(op->out)))
 		return false;
-	if (op->kind == OP_POOL)
+	/* Only a pool has none. */
+	if (!weights || op->kind == OP_POOL)
 		return pack_depthwise(op);
 	if (op->kind == OP_PRODUCT) {
 		if (rank_of(weights) != 2 || !dense_fits(&one_tap, size_of(weights, 0)))

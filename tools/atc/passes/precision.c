@@ -56,7 +56,8 @@ static struct tensor *choose_type(struct op *op)
 	if (only_moves(op)) {
 		halves = op_is_view(op) || !op->out->keeps_precision;
 		FOR_EACH_INPUT(input, op)
-		halves &= type_of(input) != F32 || (input->is_constant && op->kind == OP_PAD);
+			halves &= type_of(input) != F32 ||
+				  (input->is_constant && op->kind == OP_PAD);
 		halves &= type_of(op->in[0]) == F16;
 	} else if (halves && weights && weights->is_constant && type_of(weights) == F32) {
 		halves = fits_halves(weights);
@@ -77,7 +78,7 @@ size_t choose_precision(void)
 {
 	halved = 0;
 	FOR_EACH(struct port, port, graph->outputs)
-	port->tensor->keeps_precision = true;
+		port->tensor->keeps_precision = true;
 	for (size_t i = graph->ops->len; i--;) {
 		struct op *op = graph->ops->pdata[i];
 		/* Under the default mode, a node that is marked for speed hands F16 to any other.
@@ -87,7 +88,7 @@ size_t choose_precision(void)
 								   options.precision != KEEP_TYPES);
 
 		FOR_EACH_INPUT(input, op)
-		input->keeps_precision |= keeps;
+			input->keeps_precision |= keeps;
 	}
 	graph_rewrite(choose_type);
 	return halved;

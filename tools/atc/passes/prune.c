@@ -25,7 +25,7 @@ bool is_only_for(const struct tensor *tensor, const struct op *user)
 	uint32_t reads = 0;
 
 	FOR_EACH_INPUT(input, user)
-	reads += input == tensor;
+		reads += input == tensor;
 	return reads == tensor->uses;
 }
 

@@ -77,7 +77,7 @@ static double grow(struct scheduler *scheduler, struct tensor *result, GPtrArray
 		cost += estimate->cost;
 		g_ptr_array_add(members, tensor->op);
 		FOR_EACH_INPUT(input, tensor->op)
-		g_ptr_array_add(read, input);
+			g_ptr_array_add(read, input);
 	}
 	return cost;
 }
@@ -119,11 +119,11 @@ static GPtrArray *find_stage(struct scheduler *scheduler, struct tensor *const *
 	if (bytes > MAX_STAGE_BYTES ||
 	    total - fmax(longest, total / 2) <= hand_overs + HAND_OVER_COST) {
 		FOR_EACH(struct op, op, members)
-		op->stream = 0;
+			op->stream = 0;
 		return nullptr;
 	}
 	FOR_EACH(struct op, op, members)
-	scheduler->estimates[op->number].is_taken = true;
+		scheduler->estimates[op->number].is_taken = true;
 	g_ptr_array_sort(members, by_number);
 	return g_steal_pointer(&members);
 }
@@ -135,8 +135,7 @@ static size_t append_stage(GPtrArray *members)
 	if (!members)
 		return 0;
 	graph->stages++;
-	FOR_EACH(struct op, op, members)
-	{
+	FOR_EACH(struct op, op, members) {
 		op->stage = graph->stages;
 		moved += op->stream > 0;
 	}
@@ -171,8 +170,7 @@ size_t schedule(void)
 	}
 
 	graph->ops = g_ptr_array_sized_new(ops->len);
-	FOR_EACH(struct op, op, ops)
-	{
+	FOR_EACH(struct op, op, ops) {
 		if (estimates[op->number].is_taken)
 			continue;
 		moved += append_stage(estimates[op->number].stage);

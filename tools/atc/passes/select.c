@@ -260,8 +260,7 @@ static void convert_graph(struct scope *scope, const struct source_graph *source
 	const struct node *caller = graph->node;
 
 	add_literals(scope, source);
-	FOR_EACH(const struct node, node, order)
-	{
+	FOR_EACH(const struct node, node, order) {
 		struct call call = { .opset = node->opset,
 				     .inputs = node->inputs.count,
 				     .outputs = node->outputs.count,
@@ -295,8 +294,7 @@ static void convert_graph(struct scope *scope, const struct source_graph *source
 
 static void report_problems(void)
 {
-	FOR_EACH(struct problem, problem, problems)
-	{
+	FOR_EACH(struct problem, problem, problems) {
 		bool last = problem_at + 1 == (struct problem **)problems->pdata + problems->len ||
 			    strcmp(problem_at[1]->tag, problem->tag) != 0;
 

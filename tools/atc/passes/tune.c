@@ -90,7 +90,7 @@ static uint32_t find_best_cut(const struct op *original, uint32_t workers)
 	for (uint32_t cut = 1; cut < LAYER_CUTS; cut++)
 		best = least[cut] < least[best] ? cut : best;
 	FOR_EACH(void, memory, memories)
-	aclrtFree(memory);
+		aclrtFree(memory);
 	return best;
 }
 
@@ -102,8 +102,7 @@ size_t tune(void)
 
 	while (tiling + 1 < countof(worker_counts) && worker_counts[tiling] < device_workers())
 		tiling++;
-	FOR_EACH(struct op, op, graph->ops)
-	{
+	FOR_EACH(struct op, op, graph->ops) {
 		const char *key = op->kind >= OP_DENSE ? key_of(op, worker_counts[tiling]) :
 							 nullptr;
 		const json_t *known = json_object_get(tunings, key);
