@@ -58,7 +58,7 @@ $(OBJ)/%.o: %.c
 -include $(shell find $(OBJ) -name '*.d' 2>/dev/null)
 
 # Set-up comes first, in a make of its own: the build needs what it installs.
-demo: SHELL := bash
+demo check-clients: SHELL := bash
 demo:
 	@tools/setup/install build
 	@$(MAKE) all examples
@@ -74,7 +74,9 @@ check:
 check-clients:
 	@tools/setup/install build test
 	@$(MAKE) all
-	@tools/setup/with-llama $(BUILD) -m pytest -q selftests/clients
+	@tools/setup/with-llama $(BUILD) -m pytest -q selftests/clients/test_llama.py
+	@. $(ASCEND)/ascend-toolkit/set_env.sh && \
+		"$$(tools/setup/download nputop)/env/bin/python" -m pytest -q selftests/clients/test_nputop.py
 
 bench:
 	@tools/setup/install build test bench

@@ -13,7 +13,8 @@ $(OBJ)/selftests/%: private FLAGS += -isystem $(KSELFTEST) -Wno-sign-compare -Wn
 	-frounding-math -DTOP='"$(CURDIR)"' -DBUILD='"$(abspath $(BUILD))"'
 $(call objects,$(TEST_SOURCES)) $(TEST_SOURCES:%.c=$(OBJ)/%.tidy): | $(KSELFTEST)/kselftest_harness.h
 
-$(OBJ)/selftests/tools/programs.o $(OBJ)/selftests/tools/programs.tidy: | $(OBJ)/selftests/runtime/kernels/samples.elf
+TOOL_TESTS := $(basename $(wildcard selftests/tools/*.c))
+$(TOOL_TESTS:%=$(OBJ)/%.o) $(TOOL_TESTS:%=$(OBJ)/%.tidy): | $(OBJ)/selftests/runtime/kernels/samples.elf
 
 $(UAPI_TESTS): $(BUILD)/%: $(OBJ)/%.o $(BACKEND_ARCHIVE)
 	$(call step,LD)

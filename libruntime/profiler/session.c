@@ -177,7 +177,8 @@ aclError aclprofFinalize(void)
 	stop(UINT32_MAX);
 	folder = recorder_close();
 	state = OFF;
-	result = write_reports(folder);
+	/* It is empty if the profiler was never started. */
+	result = rmdir(folder) ? write_reports(folder) : ACL_SUCCESS;
 	free(folder);
 	return result;
 }

@@ -277,4 +277,66 @@ TEST_F(module, the_embedded_backend_heeds_its_cgroup_too)
 	EXPECT_EQ(-ENOMEM, ASK(BUFFER_CREATE, buffer_create, 128 * MiB));
 }
 
+#define NPU_SMI BUILD "/Ascend/driver/tools/npu-smi"
+
+TEST_F(module, injection_and_reset_need_the_capability)
+{
+	client = open_client(_metadata, 0);
+	ASSERT_EQ(0, seteuid(65534));
+	EXPECT_EQ(-EPERM, ASK(DEVICE_INJECT, device_inject, VDAVINCI_INJECT_LOSS));
+	EXPECT_EQ(-EPERM, ASK(DEVICE_RESET, device_reset));
+	ASSERT_EQ(0, seteuid(0));
+	EXPECT_EQ(1, shell(&output,
+			   "setpriv --bounding-set -sys_admin " NPU_SMI " set -t reset -i 0"));
+	EXPECT_CONTAINS(output, "CAP_SYS_ADMIN");
+}
+
+TEST_F(module, sysfs_and_fdinfo)
+{
+	client = open_client(_metadata, 1);
+	create_buffer(_metadata, 3 * MiB, 0);
+	ASSERT_EQ(0, ASK(DEVICE_INJECT, device_inject, VDAVINCI_INJECT_ECC_CORRECTED));
+	shell(&output,
+	      "cd /sys/class/vdavinci/davinci1 && cat soc memory_total_bytes memory_used_bytes busy_percent "
+	      "bytes_per_second power_milliwatts temperature_celsius health ecc_corrected ecc_uncorrected | xargs");
+	EXPECT_STREQ("Ascend910B3 268435456 3145728 0 0 90000 40 Warning 1 0\n", output);
+	shell(&output, "grep -h ^drm- /proc/%d/fdinfo/*", getpid());
+	EXPECT_CONTAINS(output, "drm-driver:\tvdavinci\ndrm-client-id:\t");
+	EXPECT_CONTAINS(output, "drm-engine-compute:\t0 ns\n");
+	EXPECT_CONTAINS(output, "drm-resident-memory:\t3072 KiB\n");
+}
+
+TEST_F(module, tracepoints)
+{
+	/* To record the commands' names would patch the scheduler, which QEMU may not survive. */
+	shell(&output, "cd /sys/kernel/tracing && mount -t tracefs tracefs . && cd \"$PWD\" &&"
+		       "echo 0 >options/record-cmd && echo 1 >events/vdavinci/enable &&" NPU_SMI
+		       " inject -t exception -i 0 -n 1; " BUILD "/examples/add; " NPU_SMI
+		       " set -t reset -i 0;"
+		       "echo 0 >events/vdavinci/enable; cat trace");
+	EXPECT_CONTAINS(output, "vdavinci_inject: device=0 kind=1 operation=1");
+	EXPECT_CONTAINS(output, "vdavinci_task_start: device=0 stream=");
+	EXPECT_CONTAINS(output, "position=0 kind=15");
+	EXPECT_CONTAINS(output, "vdavinci_task_end: device=0 stream=");
+	EXPECT_CONTAINS(output, "vdavinci_reset: device=0");
+}
+
+/* Both backends, because only the VM is sure to let a test make a namespace. */
+TEST_F(module, pids_are_right_inside_a_container)
+{
+	static const char *const backends[] = { "kernel", "embedded" };
+
+	for (size_t i = 0; i < countof(backends); i++) {
+		setenv("VDAVINCI_BACKEND", backends[i], 1);
+		client = open_client(_metadata, 0);
+		create_buffer(_metadata, MiB, 0);
+		shell(&output, "PATH=$(dirname " NPU_SMI "):$PATH unshare --pid --fork " BUILD
+			       "/examples/demo 8");
+		EXPECT_CONTAINS(output, "| 1             | demo ");
+		EXPECT_EQ(NULL, strstr(output, "| module "));
+		client->backend->close(client);
+		client = nullptr;
+	}
+}
+
 TEST_HARNESS_MAIN

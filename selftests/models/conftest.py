@@ -12,10 +12,6 @@ def pytest_addoption(parser):
     parser.addoption("--rounds", type=int, default=20, help="random cases for each test")
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "large: too slow for the VM and the sanitizers")
-
-
 @pytest.fixture(scope="session", autouse=True)
 def device():
     aclnn.open_device()

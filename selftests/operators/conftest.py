@@ -14,12 +14,6 @@ def pytest_addoption(parser):
     parser.addoption("--digests", help="a file for checksums of all results, to compare two runs")
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "large: too slow for the VM and the sanitizers")
-    cases.rounds = range(config.getoption("rounds"))
-    np.seterr(all="ignore")
-
-
 @pytest.fixture(scope="session", autouse=True)
 def device(request):
     aclnn.open_device()
