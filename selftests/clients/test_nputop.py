@@ -47,7 +47,7 @@ def test_it_shows_a_busy_process(through_dcmi, busy_pid):
         stderr=inside,
         env=environment | {"TERM": "xterm", "LANG": "C.UTF-8"},
     ) as nputop:
-        wanted, screen, give_up = ("910B3", str(busy_pid), "100.0MiB"), b"", time.monotonic() + 30
+        wanted, screen, give_up = ("910B3", str(busy_pid), "0.10GiB"), b"", time.monotonic() + 30
         while not all(part.encode() in screen for part in wanted) and time.monotonic() < give_up:
             if select.select([terminal], [], [], 1)[0]:
                 screen += os.read(terminal, 1 << 16)

@@ -10,7 +10,7 @@ shopt -s globstar
 
 test_public_headers_compile_alone_as_c99_and_cxx11() {
 	local strict=(-fsyntax-only -pedantic -Wall -Wextra -Werror -Wno-unused-function)
-	for header in "$ASCEND_HOME_PATH"/include/**/*.h "$top"/uapi/*.h; do
+	for header in "$ASCEND_HOME_PATH"/include/**/*.h "$ASCEND_DRIVER_HOME"/include/*.h "$top"/uapi/*.h; do
 		printf '#include "%s"\nint unit_is_not_empty;\n' "$header" >unit.c
 		"${CC:-gcc}" "${strict[@]}" -std=c99 unit.c
 		clang-22 "${strict[@]}" -x c++ -std=c++11 unit.c
