@@ -42,6 +42,7 @@ PIN(trace_attach, 16, capacity, 8);
 
 PIN(trace_ring, 128, consumed, 64);
 PIN(task_record, 128, work, 64);
+PIN(access_record, 64, view.size, 56);
 
 PIN(ring, 64, tail, 0);
 PIN(status, 128, need_wakeup, 64);

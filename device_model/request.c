@@ -29,7 +29,7 @@
 	X(BUFFER_REGISTER, buffer_register, handle, vd_buffer_register)   \
 	X(DEVICE_INJECT, device_inject, operation, vd_health_inject)      \
 	X(DEVICE_RESET, device_reset, flags, vd_health_reset)             \
-	X(TRACE_ATTACH, trace_attach, pad, vd_trace_attach)
+	X(TRACE_ATTACH, trace_attach, flags, vd_trace_attach)
 
 #define MEMBER(name, type, last, handler) struct vdavinci_##type name;
 union request {

@@ -25,11 +25,12 @@ struct vd_worker_stats {
 };
 
 struct vd_client_stats {
-	struct vd_worker_stats worker[VDAVINCI_MAX_WORKERS];
 	struct vd_rate transferred; /* bytes, by blocking copies */
 	atomic64_t memory_used;
 	u32 workers;
 	u32 streams;
+	u64 pad[3];
+	struct vd_worker_stats worker[VDAVINCI_MAX_WORKERS]; /* last: most are unused */
 };
 
 void vd_counters_add(struct vdavinci_counters *sum, const struct vdavinci_counters *part);

@@ -59,6 +59,7 @@ struct vd_stream {
 		call; /* what is left of the list of the CALL at the head, if that has begun */
 	u32 call_size;
 	bool call_advanced; /* past the first task of its list */
+	u64 launches;
 	u32 injected; /* VD_INJECTED() that the launch suffers; its blocks may add to them */
 	u64 resets_seen; /* of the device, when the launch began */
 	struct vdavinci_task_record record; /* has a type while the task is traced */

@@ -106,6 +106,7 @@ static enum vd_task_outcome start_launch(struct vd_stream *stream)
 		return refuse(stream, VDAVINCI_FAULT_TASK);
 	if (!copy_args(stream))
 		return VD_TASK_FINISHED;
+	stream->launches++;
 	stream->resets_seen = atomic64_read(&stream->client->health->resets);
 	stream->injected = vd_health_operation(stream->client->health, ~VD_INJECTED(ALLOCATION));
 	return VD_TASK_LAUNCHED;

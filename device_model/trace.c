@@ -3,10 +3,11 @@
 
 #include "buffer.h"
 #include "client.h"
-#include "core/core.h"
+#include "core/watch.h"
 
 static const u32 record_sizes[VDAVINCI_TRACE_KINDS] = {
 	[VDAVINCI_TRACE_TASKS] = sizeof(struct vdavinci_task_record),
+	[VDAVINCI_TRACE_ACCESSES] = sizeof(struct vdavinci_access_record),
 };
 
 /* Takes over the reference to @buffer. */
@@ -44,7 +45,9 @@ int vd_trace_attach(struct vd_client *client, const struct vdavinci_trace_attach
 	struct vd_buffer *buffer = NULL;
 	u32 kind;
 
-	if (request->kind >= VDAVINCI_TRACE_KINDS || request->pad ||
+	if (request->kind >= VDAVINCI_TRACE_KINDS ||
+	    request->flags &
+		    ~(request->kind == VDAVINCI_TRACE_ACCESSES ? VDAVINCI_TRACE_VALUES : 0) ||
 	    (request->handle ? !is_power_of_2(request->capacity) : request->capacity != 0))
 		return -EINVAL;
 	kind = array_index_nospec(request->kind, VDAVINCI_TRACE_KINDS);
@@ -60,6 +63,7 @@ int vd_trace_attach(struct vd_client *client, const struct vdavinci_trace_attach
 			return -EINVAL;
 		}
 	}
+	WRITE_ONCE(client->trace[kind].flags, request->flags);
 	replace_buffer(&client->trace[kind], buffer, request->capacity);
 	return 0;
 }
@@ -76,6 +80,52 @@ static u32 append(struct vd_trace *trace, const void *records, u32 size, u32 cou
 		       (const u8 *)records + i * size, size);
 	smp_store_release(&ring->produced, trace->produced);
 	return count;
+}
+
+/* Takes the lock as held. */
+static void count_dropped(struct vd_trace *trace)
+{
+	WRITE_ONCE(((struct vdavinci_trace_ring *)trace->buffer->memory)->dropped,
+		   ++trace->dropped);
+}
+
+void vd_trace_block(struct vd_worker *worker)
+{
+	struct vd_client *client = worker->client;
+	struct vd_trace *trace = &client->trace[VDAVINCI_TRACE_ACCESSES];
+
+	if (vd_watch_begin(worker->core, worker - client->scheduler.workers,
+			   READ_ONCE(trace->flags), &worker->stream->task.launch,
+			   worker->stream->launches))
+		return;
+	spin_lock(&trace->lock);
+	if (trace->buffer)
+		count_dropped(trace);
+	spin_unlock(&trace->lock);
+}
+
+bool vd_trace_accesses(struct vd_client *client, struct vd_core *core)
+{
+	struct vd_trace *trace = &client->trace[VDAVINCI_TRACE_ACCESSES];
+	struct vd_watch *watch = core->watch;
+	bool complete;
+
+	do {
+		u32 left;
+
+		complete = vd_watch_record(core);
+		left = watch->count - watch->sent;
+		spin_lock(&trace->lock);
+		watch->sent += trace->buffer ? append(trace, watch->records + watch->sent,
+						      sizeof(*watch->records), left) :
+					       left;
+		spin_unlock(&trace->lock);
+		if (watch->sent < watch->count)
+			return false;
+		watch->sent = 0;
+		watch->count = 0;
+	} while (!complete);
+	return true;
 }
 
 void vd_trace_task_begin(struct vd_stream *stream)
@@ -124,8 +174,7 @@ void vd_trace_task_end(struct vd_stream *stream)
 
 	spin_lock(&trace->lock);
 	if (trace->buffer && !append(trace, record, sizeof(*record), 1))
-		WRITE_ONCE(((struct vdavinci_trace_ring *)trace->buffer->memory)->dropped,
-			   ++trace->dropped);
+		count_dropped(trace);
 	spin_unlock(&trace->lock);
 	record->type = 0;
 }

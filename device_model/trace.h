@@ -8,11 +8,13 @@
 
 struct vd_core;
 struct vd_stream;
+struct vd_worker;
 
 struct vd_trace {
 	spinlock_t lock; /* guards the rest; @buffer is also read without it, as a hint */
 	struct vd_buffer *buffer; /* a reference; NULL while nothing is traced */
 	u32 capacity;
+	u32 flags; /* needs no lock */
 	u64 produced;
 	u64 dropped;
 };
@@ -26,5 +28,10 @@ void vd_trace_task_begin(struct vd_stream *stream);
 void vd_trace_task_end(struct vd_stream *stream);
 /* For any worker that has run a slice of it in between. */
 void vd_trace_slice(struct vd_stream *stream, const struct vd_core *core);
+
+/* For a worker whose block has just started, while accesses are traced. */
+void vd_trace_block(struct vd_worker *worker);
+/* Passes on a watched core's records. False if some have yet to find room. */
+bool vd_trace_accesses(struct vd_client *client, struct vd_core *core);
 
 #endif

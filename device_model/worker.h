@@ -29,6 +29,7 @@ struct vd_worker {
 	struct vd_stream *stream; /* that it owns, or has a block of */
 	u32 block;
 	bool block_started;
+	u32 held_stop; /* the enum vd_stop of a slice whose records wait for room */
 	u64 block_ns; /* for the watchdog */
 	u64 throttle_ns; /* run time that an overheated core has yet to pause for */
 	u64 signals_seen;

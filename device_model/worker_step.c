@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* What a worker does with a stream: starts its tasks, and runs their blocks a slice at a time. */
 #include "client.h"
-#include "core/core.h"
+#include "core/watch.h"
 #include "task.h"
 
 /* A worker that has been busy this long no longer expects a waiting thread to come and help. */
@@ -14,6 +14,7 @@
 #define SHORT_SLICE_COST 1000
 
 #define STALL_US 1000
+#define FULL_TRACE_PAUSE_US 50
 #define FATAL_INJECTIONS (VD_INJECTED(EXCEPTION) | VD_INJECTED(ECC_UNCORRECTED) | VD_INJECTED(LOSS))
 
 static bool is_in_list(const struct vd_worker *worker)
@@ -143,12 +144,50 @@ static enum vd_stop run_failing_slice(struct vd_worker *worker, u32 injected, u6
 	return stop;
 }
 
+static void start_block(struct vd_worker *worker)
+{
+	struct vd_stream *stream = worker->stream;
+
+	vd_core_start_block(worker->core, stream->program, &stream->task.launch, stream->args,
+			    worker->block);
+	worker->block_started = true;
+	worker->block_ns = 0;
+	worker->held_stop = VD_STOP_NONE;
+	if (unlikely(READ_ONCE(worker->client->trace[VDAVINCI_TRACE_ACCESSES].buffer)))
+		vd_trace_block(worker);
+}
+
+static enum vd_stop run_slice(struct vd_worker *worker, u64 timeout_ns)
+{
+	u32 injected = READ_ONCE(worker->stream->injected) |
+		       vd_health_failing(worker->client->health);
+
+	return unlikely(injected) ? run_failing_slice(worker, injected, timeout_ns) :
+				    run_timed_slice(worker);
+}
+
+/* A slice has not ended until the trace has taken its records. */
+static enum vd_stop run_watched_slice(struct vd_worker *worker, u64 timeout_ns)
+{
+	enum vd_stop stop = worker->held_stop;
+
+	if (!stop) {
+		stop = run_slice(worker, timeout_ns);
+		if (stop == VD_STOP_FAULT)
+			vd_watch_fault(worker->core);
+	}
+	worker->held_stop = vd_trace_accesses(worker->client, worker->core) ? VD_STOP_NONE : stop;
+	if (!worker->held_stop)
+		return stop;
+	usleep_range(FULL_TRACE_PAUSE_US, 2 * FULL_TRACE_PAUSE_US);
+	return VD_STOP_YIELD;
+}
+
 static void run_block(struct vd_worker *worker)
 {
 	struct vd_stream *stream = worker->stream;
-	const struct vdavinci_launch *launch = &stream->task.launch;
-	u64 timeout_ms = launch->timeout_ms ?: VDAVINCI_DEFAULT_TIMEOUT_MS;
-	u32 injected = READ_ONCE(stream->injected) | vd_health_failing(worker->client->health);
+	u64 timeout_ms = stream->task.launch.timeout_ms ?: VDAVINCI_DEFAULT_TIMEOUT_MS;
+	u64 timeout_ns = timeout_ms * NSEC_PER_MSEC;
 	struct vd_core *core = worker->core;
 	enum vd_stop stop;
 
@@ -156,15 +195,11 @@ static void run_block(struct vd_worker *worker)
 		end_block(worker);
 		return;
 	}
-	if (!worker->block_started) {
-		vd_core_start_block(core, stream->program, launch, stream->args, worker->block);
-		worker->block_started = true;
-		worker->block_ns = 0;
-	}
+	if (!worker->block_started)
+		start_block(worker);
 
-	stop = unlikely(injected) ?
-		       run_failing_slice(worker, injected, timeout_ms * NSEC_PER_MSEC) :
-		       run_timed_slice(worker);
+	stop = unlikely(core->watch) ? run_watched_slice(worker, timeout_ns) :
+				       run_slice(worker, timeout_ns);
 	if (stop == VD_STOP_LOG)
 		vd_report_log(stream, core->log_record, core->log_size);
 
@@ -172,7 +207,7 @@ static void run_block(struct vd_worker *worker)
 		end_block(worker);
 	} else if (stop == VD_STOP_FAULT) {
 		fail_block(worker);
-	} else if (worker->block_ns > timeout_ms * NSEC_PER_MSEC) {
+	} else if (worker->block_ns > timeout_ns) {
 		vd_core_raise(core, VDAVINCI_FAULT_TIMEOUT, timeout_ms);
 		fail_block(worker);
 	}

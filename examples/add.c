@@ -34,7 +34,7 @@ int main(void)
 
 	CHECK(aclnnAddGetWorkspaceSize(self, other, alpha, self, &workspace_size, &executor));
 	if (workspace_size)
-		CHECK(aclrtMalloc(&workspace, workspace_size, ACL_MEM_MALLOC_HUGE_FIRST));
+		workspace = device_memory(workspace_size);
 	CHECK(aclnnAdd(workspace, workspace_size, executor, stream));
 	CHECK(aclrtMemcpyAsync(sum, sizeof(sum), on_device, sizeof(sum), ACL_MEMCPY_DEVICE_TO_HOST,
 			       stream));
@@ -49,8 +49,6 @@ int main(void)
 	aclDestroyScalar(alpha);
 	aclDestroyTensor(other);
 	aclDestroyTensor(self);
-	/* This frees the streams and the device memory. */
-	CHECK(aclrtResetDevice(0));
-	CHECK(aclFinalize());
-	return EXIT_SUCCESS;
+	CHECK(aclrtDestroyStream(stream));
+	return finish();
 }

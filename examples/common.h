@@ -18,12 +18,51 @@ static inline void check(int result, const char *call)
 	exit(EXIT_FAILURE);
 }
 
+/* The memory that finish() frees. */
+static struct {
+	void *memory;
+	aclError (*release)(void *memory);
+} owned[16];
+static size_t owned_count;
+
+static inline void *own(void *memory, aclError (*release)(void *memory))
+{
+	CHECK(owned_count == sizeof(owned) / sizeof(*owned));
+	owned[owned_count].release = release;
+	return owned[owned_count++].memory = memory;
+}
+
+static inline void *device_memory(size_t size)
+{
+	void *memory;
+
+	CHECK(aclrtMalloc(&memory, size, ACL_MEM_MALLOC_HUGE_FIRST));
+	return own(memory, aclrtFree);
+}
+
+static inline void *pinned_memory(size_t size)
+{
+	void *memory;
+
+	CHECK(aclrtMallocHost(&memory, size));
+	return own(memory, aclrtFreeHost);
+}
+
+/* Once all work has been waited for. */
+static inline int finish(void)
+{
+	for (size_t i = 0; i < owned_count; i++)
+		CHECK(owned[i].release(owned[i].memory));
+	CHECK(aclrtResetDevice(0));
+	CHECK(aclFinalize());
+	return EXIT_SUCCESS;
+}
+
 /* Pinned memory, with the same numbers from -1 to 1 on every machine. */
 static inline float *random_floats(size_t count, uint32_t seed)
 {
-	float *numbers;
+	float *numbers = (float *)pinned_memory(count * sizeof(float));
 
-	CHECK(aclrtMallocHost((void **)&numbers, count * sizeof(float)));
 	for (size_t i = 0; i < count; i++) {
 		seed = seed * 1664525 + 1013904223;
 		numbers[i] = (float)(seed >> 8) * 0x1p-23F - 1;
@@ -34,9 +73,8 @@ static inline float *random_floats(size_t count, uint32_t seed)
 static inline void *upload(const float *numbers, size_t count)
 {
 	size_t size = count * sizeof(float);
-	void *memory;
+	void *memory = device_memory(size);
 
-	CHECK(aclrtMalloc(&memory, size, ACL_MEM_MALLOC_HUGE_FIRST));
 	CHECK(aclrtMemcpy(memory, size, numbers, size, ACL_MEMCPY_HOST_TO_DEVICE));
 	return memory;
 }

@@ -105,10 +105,5 @@ int main(int argc, char **argv)
 
 	for (int i = 0; i < 3; i++)
 		aclDestroyTensor(tensors[i]);
-	CHECK(aclrtFreeHost(a));
-	CHECK(aclrtFreeHost(b));
-	CHECK(aclrtFreeHost(c));
-	CHECK(aclrtResetDevice(0));
-	CHECK(aclFinalize());
-	return status;
+	return finish() ?: status;
 }

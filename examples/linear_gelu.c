@@ -28,5 +28,5 @@ int main(int argc, char **argv)
 		check_close(args.y[i], sum * (1 + erf(sum / sqrt(2))) / 2, 1e-4);
 	}
 	puts("The result is right.");
-	return aclFinalize();
+	return finish();
 }

@@ -18,7 +18,7 @@ int main(void)
 	aclrtStream up, compute, down;
 	struct slot slots[SLOTS];
 	aclrtEvent start;
-	float *output, ms;
+	float ms;
 
 	CHECK(aclInit(NULL));
 	CHECK(aclrtSetDevice(0));
@@ -26,16 +26,15 @@ int main(void)
 	CHECK(aclrtCreateStream(&compute));
 	CHECK(aclrtCreateStream(&down));
 	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
-		CHECK(aclrtMalloc(&slot->input, size, ACL_MEM_MALLOC_HUGE_FIRST));
-		CHECK(aclrtMalloc(&slot->output, size, ACL_MEM_MALLOC_HUGE_FIRST));
+		slot->input = device_memory(size);
+		slot->output = device_memory(size);
 		CHECK(aclrtCreateEvent(&slot->uploaded));
 		CHECK(aclrtCreateEvent(&slot->computed));
 		CHECK(aclrtCreateEvent(&slot->downloaded));
 	}
 	/* Only copies of pinned memory are asynchronous. */
-	float *input = random_floats(count, 1);
+	float *input = random_floats(count, 1), *output = pinned_memory(CHUNKS * size);
 
-	CHECK(aclrtMallocHost((void **)&output, CHUNKS * size));
 	CHECK(aclrtCreateEvent(&start));
 	CHECK(aclrtRecordEvent(start, up));
 
@@ -65,9 +64,15 @@ int main(void)
 	check_sum(output, input, input, count);
 	printf("%d chunks went through three streams in %.2f ms, and the result is right\n", CHUNKS,
 	       ms);
-	CHECK(aclrtFreeHost(output));
-	CHECK(aclrtFreeHost(input));
-	CHECK(aclrtResetDevice(0));
-	CHECK(aclFinalize());
-	return EXIT_SUCCESS;
+
+	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
+		CHECK(aclrtDestroyEvent(slot->uploaded));
+		CHECK(aclrtDestroyEvent(slot->computed));
+		CHECK(aclrtDestroyEvent(slot->downloaded));
+	}
+	CHECK(aclrtDestroyEvent(start));
+	CHECK(aclrtDestroyStream(up));
+	CHECK(aclrtDestroyStream(compute));
+	CHECK(aclrtDestroyStream(down));
+	return finish();
 }

@@ -42,5 +42,5 @@ int main(int argc, char **argv)
 	for (int64_t i = 0; i < heads * length; i += 7)
 		check_query(&args, i / length, i % length);
 	puts("The result is right.");
-	return aclFinalize();
+	return finish();
 }

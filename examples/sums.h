@@ -22,9 +22,8 @@ static inline void queue_add(void *sum, void *a, void *b, int64_t count, aclrtSt
 					     1, memory[i]);
 	CHECK(aclnnAddGetWorkspaceSize(tensors[0], tensors[1], one, tensors[2], &workspace_size,
 				       &executor));
-	/* The reset frees it. */
 	if (workspace_size)
-		CHECK(aclrtMalloc(&workspace, workspace_size, ACL_MEM_MALLOC_HUGE_FIRST));
+		workspace = device_memory(workspace_size);
 	CHECK(aclnnAdd(workspace, workspace_size, executor, stream));
 	for (int i = 0; i < 3; i++)
 		aclDestroyTensor(tensors[i]);

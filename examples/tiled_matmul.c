@@ -23,10 +23,5 @@ int main(int argc, char **argv)
 	check_product(a, b, c, m, n, k);
 	puts("host: the product is right");
 
-	CHECK(aclrtFreeHost(a));
-	CHECK(aclrtFreeHost(b));
-	CHECK(aclrtFreeHost(c));
-	CHECK(aclrtResetDevice(0));
-	CHECK(aclFinalize());
-	return EXIT_SUCCESS;
+	return finish();
 }

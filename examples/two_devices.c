@@ -33,8 +33,8 @@ int main(void)
 	void *on_second = upload(b, COUNT);
 
 	CHECK(aclrtDeviceEnablePeerAccess(0, 0));
-	CHECK(aclrtMalloc(&fetched, size, ACL_MEM_MALLOC_HUGE_FIRST));
-	CHECK(aclrtMallocHost((void **)&result, size));
+	fetched = device_memory(size);
+	result = pinned_memory(size);
 	CHECK(aclrtStreamWaitEvent(NULL, doubled));
 	CHECK(aclrtMemcpyAsync(fetched, size, on_first, size, ACL_MEMCPY_DEVICE_TO_DEVICE, NULL));
 	queue_add(on_second, fetched, on_second, COUNT, NULL);
@@ -45,11 +45,6 @@ int main(void)
 		a[i] *= 2;
 	check_sum(result, a, b, COUNT);
 	puts("Two devices computed 2a + b, and the result is right");
-	CHECK(aclrtFreeHost(result));
-	CHECK(aclrtFreeHost(b));
-	CHECK(aclrtFreeHost(a));
-	CHECK(aclrtResetDevice(1));
-	CHECK(aclrtResetDevice(0));
-	CHECK(aclFinalize());
-	return EXIT_SUCCESS;
+	CHECK(aclrtDestroyEvent(doubled));
+	return finish();
 }

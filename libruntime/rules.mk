@@ -40,7 +40,8 @@ LIB := $(TOOLKIT)/lib64
 EMPTY_LIBRARIES := $(LIB)/libacl_op_compiler.so $(LIB)/libacl_cblas.so $(LIB)/libacl_dvpp.so \
 		   $(LIB)/libmsprofiler.so
 LIBRARIES := $(LIB)/libascendcl.so $(LIB)/libnnopbase.so $(LIB)/libopapi.so $(EMPTY_LIBRARIES)
-ASCENDCL := $(wildcard libruntime/aclrt/*.c libruntime/model/*.c libruntime/profiler/*.c) \
+ASCENDCL := $(wildcard libruntime/aclrt/*.c libruntime/model/*.c libruntime/profiler/*.c \
+	    libruntime/sanitizer/*.c) \
 	    libruntime/common/builtin.c libruntime/common/handle.c
 NNOPBASE := $(wildcard libruntime/aclnn/*.c) libruntime/common/handle.c
 OPAPI := $(wildcard libruntime/operators/aclnn/*.c)

@@ -14,7 +14,13 @@ $(MSPROF): $(call objects,$(wildcard tools/msprof/*.c) tools/common/child.c libr
 	$(call step,LD)
 	$(Q)$(LINK) $^ -lglib-2.0 -ljansson -o $@
 
-all: $(NPU_SMI) $(MSPROF)
+NPU_SANITIZE := $(TOOLKIT)/bin/npu-sanitize
+
+$(NPU_SANITIZE): $(call objects,tools/npu-sanitize/main.c tools/common/child.c)
+	$(call step,LD)
+	$(Q)$(LINK) $^ -ljansson -o $@
+
+all: $(NPU_SMI) $(MSPROF) $(NPU_SANITIZE)
 
 include tools/atc/rules.mk
 

@@ -525,13 +525,13 @@ struct vdavinci_stream_log {
  * @kind: enum vdavinci_trace_kind
  * @handle: a writable host buffer, whose ring is zeroed; or 0 to end the trace
  * @capacity: in records, a power of two; 0 without a buffer
- * @pad: must be zero
+ * @flags: VDAVINCI_TRACE_VALUES or none
  */
 struct vdavinci_trace_attach {
 	__u32 kind;
 	__u32 handle;
 	__u32 capacity;
-	__u32 pad;
+	__u32 flags;
 };
 
 /* DRM's type, and its range for a driver's own requests. */

@@ -52,6 +52,7 @@ static void drop_bindings(struct vd_core *core)
 void vd_core_destroy(struct vd_core *core)
 {
 	drop_bindings(core);
+	kvfree(core->watch_memory);
 	kvfree(core->memory);
 	kvfree(core);
 }
@@ -90,6 +91,7 @@ void vd_core_start_block(struct vd_core *core, const struct vd_program *program,
 	core->program = program;
 	core->pc = launch->entry / sizeof(u32);
 	core->staged_b.k = 0;
+	core->watch = NULL;
 }
 
 void vd_core_drop_stale(struct vd_core *core)

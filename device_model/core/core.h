@@ -69,6 +69,8 @@ struct vd_core {
 	u64 generation; /* of the space, when the cache was last empty; zero while it is */
 
 	struct vdavinci_counters work; /* of the last slice */
+	struct vd_watch *watch; /* NULL unless the block's accesses are traced */
+	struct vd_watch *watch_memory; /* kept for the next such block */
 	bool timed; /* whether @unit_ns is kept, which takes two readings of the clock for a tile */
 	u64 unit_ns[VDAVINCI_UNIT_CUBE]; /* of the last slice, from the transfer unit on */
 	struct vdavinci_fault fault;
@@ -120,13 +122,18 @@ static inline bool vd_core_is_stale(const struct vd_core *core)
 bool vd_core_refuse(struct vd_core *core, u32 kind, u64 address, u64 size, bool write);
 const struct vd_window *vd_core_find_window(const struct vd_core *core, u64 address);
 
+/* For a load or store of a watched core, whose guesses are all wrong. False with the stop set. */
+bool vd_watch_scalar(struct vd_core *core, const struct vd_insn *insn, u64 address, u32 size,
+		     bool write);
+
 /*
  * Turns @size bytes at @address into a host pointer, or returns false with the stop set. @traffic
  * is how many of those bytes the instruction touches. @guess is tried first, and corrected.
+ * @scalar is the instruction, if it is a load or a store.
  */
 static __always_inline bool vd_core_access(struct vd_core *core, const struct vd_window **guess,
 					   u64 address, u64 size, u64 traffic, bool write,
-					   u8 **memory)
+					   const struct vd_insn *scalar, u8 **memory)
 {
 	const struct vd_window *window = *guess;
 	u32 fault;
@@ -137,7 +144,11 @@ static __always_inline bool vd_core_access(struct vd_core *core, const struct vd
 			vd_core_refuse(core, VDAVINCI_FAULT_UNMAPPED, address, size, write);
 			return false;
 		}
-		*guess = window;
+		if (!scalar || !core->watch)
+			*guess = window;
+		else if (vd_window_holds(window, address, size) &&
+			 !vd_watch_scalar(core, scalar, address, size, write))
+			return false;
 	}
 	fault = vd_window_access(window, address, size, write, memory);
 	if (unlikely(fault)) {

@@ -97,7 +97,7 @@ static bool resolve(struct dense *job)
 
 	/* The next instruction counts these bytes. */
 	terms = core->work.bytes_read;
-	if (!vd_tile_resolve(core, &job->next, &layer->next, shape, VD_OPTIONAL))
+	if (!vd_tile_resolve(core, &job->next, &layer->next, shape, VD_OPTIONAL | VD_UNWATCHED))
 		return false;
 	core->work.bytes_read = terms;
 	return true;

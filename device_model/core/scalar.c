@@ -80,7 +80,7 @@
 /* A register tends to stay in one window, so each remembers where it last pointed. */
 #define ACCESS(type, write)                                                                      \
 	if (unlikely(!vd_core_access(core, &core->window_of[insn->rs1], RS1 + IMM, sizeof(type), \
-				     sizeof(type), write, &memory)))                             \
+				     sizeof(type), write, insn, &memory)))                       \
 	goto stop
 
 #define LOAD(op, target, type, box)                    \

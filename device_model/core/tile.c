@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Fetches a tile instruction's descriptor, and checks its operands. */
-#include "tile.h"
+#include "watch.h"
 
 #define ISSUE_COST 100
 
@@ -40,7 +40,7 @@ static bool access_bytes(struct vd_core *core, u64 address, u64 size, u64 traffi
 {
 	const struct vd_window *guess = &core->window[VD_LOCAL_WINDOW];
 
-	return vd_core_access(core, &guess, address, size, traffic, write, memory);
+	return vd_core_access(core, &guess, address, size, traffic, write, NULL, memory);
 }
 
 bool vd_tile_refuse(struct vd_core *core, const void *field)
@@ -117,6 +117,9 @@ bool vd_tile_resolve_present(struct vd_core *core, struct vd_view *view,
 			  write, &lowest))
 		return false;
 	view->base = lowest + below;
+	if (unlikely(core->watch) && !(use & VD_UNWATCHED))
+		vd_watch_operand(core, write ? VDAVINCI_ACCESS_WRITE : VDAVINCI_ACCESS_READ,
+				 operand->address, view, shape);
 	return true;
 }
 
@@ -129,6 +132,8 @@ static bool log_record(struct vd_core *core, u64 address, u64 size)
 	if (!access_bytes(core, address, size, size, false, &record))
 		return false;
 
+	if (unlikely(core->watch))
+		vd_watch_peek(core, address, size);
 	barrier_nospec();
 	memcpy(core->log_record, record, size);
 	core->log_size = size;
@@ -163,6 +168,8 @@ static bool issue(struct vd_core *core, const struct vd_insn *insn)
 		if (!access_bytes(core, address, size, size, false, &descriptor))
 			return false;
 		memcpy(&core->descriptor, descriptor, size);
+		if (unlikely(core->watch))
+			vd_watch_peek(core, address, size);
 		return unlikely(core->timed) ? run_timed(core, &instructions[i]) :
 					       instructions[i].run(core);
 	}
@@ -172,13 +179,17 @@ static bool issue(struct vd_core *core, const struct vd_insn *insn)
 bool vd_tile_run(struct vd_core *core, const struct vd_insn *insn)
 {
 	u64 bytes_read = core->work.bytes_read, bytes_written = core->work.bytes_written;
+	bool done;
 
 	if (vd_core_is_stale(core)) {
 		core->stop = VD_STOP_YIELD;
 		return false;
 	}
 	core->budget -= ISSUE_COST;
-	if (issue(core, insn))
+	done = issue(core, insn);
+	if (unlikely(core->watch))
+		vd_watch_instruction(core, insn, done);
+	if (done)
 		return true;
 
 	/* After a miss the instruction runs again, and must not be counted twice. */

@@ -45,6 +45,7 @@ enum vd_use {
 	VD_READ = 0,
 	VD_WRITE = 1 << 0,
 	VD_OPTIONAL = 1 << 1,
+	VD_UNWATCHED = 1 << 2, /* the instruction does not touch all of it */
 };
 
 static inline u32 vd_tile_unit(const struct vd_insn *insn)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The transfer unit. */
-#include "tile.h"
+#include "watch.h"
 
 /* Up to here, a call of memmove() costs more than the copy. */
 #define SHORT_ROW_BYTES 1024
@@ -115,11 +115,32 @@ static void fill_padding(struct vd_core *core, const struct vd_view *dst, const 
 	}
 }
 
+/* For a part of an operand that has been resolved as @whole. */
+static void watch_part(struct vd_core *core, u32 kind, const struct vdavinci_operand *operand,
+		       const struct vd_view *whole, const struct vd_view *part, const u32 *shape)
+{
+	vd_watch_operand(core, kind, operand->address + (part->base - whole->base), part, shape);
+}
+
+static void watch_copy(struct vd_core *core, const struct vd_view *dst, const struct vd_view *src,
+		       const u32 *inner, bool pads)
+{
+	const struct vdavinci_copy *copy = &core->descriptor.copy;
+	struct vd_view inside = vd_view_at(dst, copy->before[0], copy->before[1], copy->before[2]);
+
+	vd_watch_forget(core, VDAVINCI_ACCESS_READ);
+	if (!pads)
+		vd_watch_forget(core, VDAVINCI_ACCESS_WRITE);
+	vd_watch_operand(core, VDAVINCI_ACCESS_COPY_FROM, copy->src.address, src, inner);
+	watch_part(core, VDAVINCI_ACCESS_COPY_TO, &copy->dst, dst, &inside, inner);
+}
+
 bool vd_transfer_copy(struct vd_core *core)
 {
 	const struct vdavinci_copy *copy = &core->descriptor.copy;
 	u32 inner[VDAVINCI_AXES];
 	struct vd_view dst, src;
+	bool pads;
 
 	if (copy->pad)
 		return vd_tile_refuse(core, &copy->pad);
@@ -138,7 +159,10 @@ bool vd_transfer_copy(struct vd_core *core)
 	barrier_nospec();
 	if (!src.base)
 		memset(inner, 0, sizeof(inner));
-	if (memcmp(inner, copy->shape, sizeof(inner)) != 0)
+	pads = memcmp(inner, copy->shape, sizeof(inner)) != 0;
+	if (unlikely(core->watch) && src.base)
+		watch_copy(core, &dst, &src, inner, pads);
+	if (pads)
 		fill_padding(core, &dst, inner);
 	for (u32 plane = 0; plane < inner[VDAVINCI_PLANE]; plane++)
 		vd_copy_plane(core,
@@ -159,39 +183,80 @@ static u64 read_index(const struct vd_view *index, u32 plane, u32 row)
 	return READ_ONCE(*(const u64 *)element);
 }
 
+struct indexed_views {
+	struct vd_view dst, src, index;
+};
+
+static __always_inline bool move_chosen_row(struct vd_core *core, const struct indexed_views *views,
+					    bool gather, u32 plane, u32 row, bool watched)
+{
+	const struct vdavinci_indexed *move = &core->descriptor.indexed;
+	const u32 shape[] = { 1, 1, move->shape[VDAVINCI_COLUMN] };
+	u64 chosen = read_index(&views->index, plane, row);
+	struct vd_view to, from;
+
+	if (chosen >= move->table_rows)
+		return vd_core_raise(core, VDAVINCI_FAULT_INDEX, chosen);
+	chosen = array_index_nospec(chosen, (u64)move->table_rows);
+	to = vd_view_at(&views->dst, plane, gather ? row : chosen, 0);
+	from = vd_view_at(&views->src, plane, gather ? chosen : row, 0);
+	if (watched) {
+		watch_part(core, VDAVINCI_ACCESS_COPY_FROM, &move->src, &views->src, &from, shape);
+		watch_part(core, VDAVINCI_ACCESS_COPY_TO, &move->dst, &views->dst, &to, shape);
+	}
+	if (shape[VDAVINCI_COLUMN] == 1 && to.type == from.type)
+		move_strided(&to, &from, 1);
+	else
+		vd_copy_plane(core, to, from, 1, shape[VDAVINCI_COLUMN]);
+	return true;
+}
+
+/* Each row has records of its own, so the instruction runs again until all have found room. */
+static noinline bool move_watched_rows(struct vd_core *core, const struct indexed_views *views,
+				       bool gather, u32 planes, u32 rows)
+{
+	struct vd_watch *watch = core->watch;
+
+	if (watch->rows_done)
+		vd_watch_forget(core, VDAVINCI_ACCESS_READ);
+	for (; watch->rows_done < planes * rows; watch->rows_done++) {
+		if (watch->operand_count + 2 > VD_WATCH_OPERANDS) {
+			core->stop = VD_STOP_YIELD;
+			return false;
+		}
+		if (!move_chosen_row(core, views, gather, watch->rows_done / rows,
+				     watch->rows_done % rows, true))
+			return false;
+	}
+	watch->rows_done = 0;
+	return true;
+}
+
 static bool move_indexed(struct vd_core *core, bool gather)
 {
 	const struct vdavinci_indexed *move = &core->descriptor.indexed;
-	u32 planes = move->shape[VDAVINCI_PLANE], rows = move->shape[VDAVINCI_ROW];
-	u32 columns = move->shape[VDAVINCI_COLUMN];
-	bool empty = vd_shape_is_empty(move->shape);
-	const u32 table[] = { empty ? 0 : planes, move->table_rows, columns };
-	const u32 indices[] = { empty ? 0 : planes, rows, 1 };
-	struct vd_view dst, src, index;
+	u32 planes = vd_shape_is_empty(move->shape) ? 0 : move->shape[VDAVINCI_PLANE];
+	u32 rows = move->shape[VDAVINCI_ROW];
+	const u32 table[] = { planes, move->table_rows, move->shape[VDAVINCI_COLUMN] };
+	struct indexed_views views;
 
 	if (move->index.type != VDAVINCI_TYPE_I32 && move->index.type != VDAVINCI_TYPE_I64)
 		return vd_tile_refuse(core, &move->index.type);
 	if (!vd_tile_within(core, move->shape, VDAVINCI_MAX_TILE_ELEMENTS) ||
-	    !vd_tile_resolve(core, &dst, &move->dst, gather ? move->shape : table, VD_WRITE) ||
-	    !vd_tile_resolve(core, &src, &move->src, gather ? table : move->shape, VD_READ) ||
-	    !vd_tile_resolve(core, &index, &move->index, indices, VD_READ))
+	    !vd_tile_resolve(core, &views.dst, &move->dst, gather ? move->shape : table,
+			     VD_WRITE | VD_UNWATCHED) ||
+	    !vd_tile_resolve(core, &views.src, &move->src, gather ? table : move->shape,
+			     VD_UNWATCHED) ||
+	    !vd_tile_resolve(core, &views.index, &move->index, (u32[]){ planes, rows, 1 }, VD_READ))
 		return false;
 
 	barrier_nospec();
-	for (u32 plane = 0; plane < indices[VDAVINCI_PLANE]; plane++) {
+	if (unlikely(core->watch))
+		return move_watched_rows(core, &views, gather, planes, rows);
+	for (u32 plane = 0; plane < planes; plane++) {
 		for (u32 row = 0; row < rows; row++) {
-			u64 chosen = read_index(&index, plane, row);
-			struct vd_view to, from;
-
-			if (chosen >= move->table_rows)
-				return vd_core_raise(core, VDAVINCI_FAULT_INDEX, chosen);
-			chosen = array_index_nospec(chosen, (u64)move->table_rows);
-			to = vd_view_at(&dst, plane, gather ? row : chosen, 0);
-			from = vd_view_at(&src, plane, gather ? chosen : row, 0);
-			if (columns == 1 && dst.type == src.type)
-				move_strided(&to, &from, 1);
-			else
-				vd_copy_plane(core, to, from, 1, columns);
+			if (!move_chosen_row(core, &views, gather, plane, row, false))
+				return false;
 		}
 		core->budget -= 2 * (s64)rows;
 	}

@@ -4,7 +4,7 @@
  * A chain works on binary32 rows: operands that are such rows are used in place, and the others
  * pass through scratch memory a chunk at a time.
  */
-#include "tile.h"
+#include "watch.h"
 
 static bool op_is_known(u32 op, bool integers)
 {
@@ -285,6 +285,14 @@ bool vd_vector_map(struct vd_core *core)
 		return false;
 	if (vector->chain.lane_type && !has_only_integers(&map))
 		return vd_tile_refuse(core, &vector->chain.lane_type);
+	if (unlikely(core->watch) && !empty && !vector->chain.length && !map.reduction) {
+		vd_watch_forget(core, VDAVINCI_ACCESS_READ);
+		vd_watch_forget(core, VDAVINCI_ACCESS_WRITE);
+		vd_watch_operand(core, VDAVINCI_ACCESS_COPY_FROM, vector->src.address, &map.src,
+				 shape);
+		vd_watch_operand(core, VDAVINCI_ACCESS_COPY_TO, vector->dst.address, &map.dst,
+				 shape);
+	}
 
 	barrier_nospec();
 	for (u32 plane = 0; !empty && plane < shape[VDAVINCI_PLANE]; plane++)

@@ -95,14 +95,12 @@ int main(int argc, char **argv)
 	CHECK(aclrtSetDevice(0));
 	CHECK(aclmdlLoadFromFile(argv[1], &model));
 	image = upload(&pixels[0][0][0], sizeof(pixels) / sizeof(float));
-	CHECK(aclrtMalloc(&result, sizeof(logits), ACL_MEM_MALLOC_HUGE_FIRST));
+	result = device_memory(sizeof(logits));
 	CHECK(aclmdlExecute(model, make_dataset(image, sizeof(pixels)),
 			    make_dataset(result, sizeof(logits))));
 	CHECK(aclrtMemcpy(logits, sizeof(logits), result, sizeof(logits),
 			  ACL_MEMCPY_DEVICE_TO_HOST));
 	CHECK(aclmdlUnload(model));
-	CHECK(aclrtResetDevice(0));
-	CHECK(aclFinalize());
 	print_best();
-	return 0;
+	return finish();
 }

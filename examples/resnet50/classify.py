@@ -61,6 +61,8 @@ def main(model_path: str, labels_path: str, picture_path: str) -> None:
         )
     )
     check(acl.mdl.unload(model))
+    check(acl.rt.free(image))
+    check(acl.rt.free(result))
     check(acl.rt.reset_device(0))
     check(acl.finalize())
 

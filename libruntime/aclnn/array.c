@@ -21,7 +21,8 @@ struct kind {
 	struct handle_table table;
 };
 
-static struct kind arrays = { "array", HANDLE_TABLE('I') }, lists = { "list", HANDLE_TABLE('L') };
+static struct kind arrays = { "array", DESCRIPTOR_TABLE('I') },
+		   lists = { "list", DESCRIPTOR_TABLE('L') };
 
 static void *create(const char *call, struct kind *kind, const void *value, uint64_t size)
 {

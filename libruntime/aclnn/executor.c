@@ -16,7 +16,7 @@ struct executor {
 	aclextLaunch launches[]; /* what they point to follows them */
 };
 
-static struct handle_table executors = HANDLE_TABLE('X');
+static struct handle_table executors = DESCRIPTOR_TABLE('X');
 
 static aclnnStatus fail_executor(const char *call, const aclOpExecutor *handle)
 {

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Tensors and scalars. */
 #include <stdckdint.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "libruntime/sanitizer/settings.h"
 #include "object.h"
 
 /* Far above what operators take, so that they are the ones to name the tensor. */
@@ -23,8 +25,14 @@ struct scalar {
 	aclextScalarInfo info;
 };
 
-static struct handle_table tensors = HANDLE_TABLE('T');
-static struct handle_table scalars = HANDLE_TABLE('s');
+static struct handle_table tensors = DESCRIPTOR_TABLE('T');
+static struct handle_table scalars = DESCRIPTOR_TABLE('s');
+
+[[gnu::destructor]] static void count_descriptors(void)
+{
+	if (getenv(SANITIZE_VARIABLE))
+		aclextCountDescriptors(descriptors_alive());
+}
 
 #define USE_TENSOR(found, call, name, handle)                      \
 	HELD struct tensor *found = handle_find(&tensors, handle); \

@@ -28,7 +28,7 @@ static int adopt(struct device *device, struct host_buffer host, bool counted,
 		host_buffer_destroy(device->connection, &host);
 		return -ENOMEM;
 	}
-	**buffer = (struct buffer){ 1, object_get(device), host, counted };
+	**buffer = (struct buffer){ 1, object_get(device), host, .counted = counted };
 	if (counted) {
 		device->allocated += host.size;
 		device->peak_allocated = max(device->peak_allocated, device->allocated);

@@ -10,6 +10,7 @@ struct buffer {
 	struct device *device; /* whose client has the handle; a reference */
 	struct host_buffer
 		host; /* the handle and the size; the memory is NULL unless it is mapped */
+	bool may_hold_data; /* that the sanitizer has not followed; under its lock */
 	bool counted; /* device memory that this process has created */
 };
 

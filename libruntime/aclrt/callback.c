@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "libruntime/sanitizer/sanitizer.h"
 #include "log.h"
 #include "step.h"
 #include "wait.h"
@@ -160,6 +161,8 @@ static void hand_over(struct job *job)
 		run_here(job);
 		return;
 	}
+	if (!callback->step.blocking)
+		SANITIZE(synchronized, job->stream, job->reached);
 	*report = (struct report){ .callback = object_get(callback),
 				   .job = callback->step.blocking ? object_get(job) : nullptr };
 	GUARD(&reports_lock);

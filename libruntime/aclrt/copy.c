@@ -12,6 +12,7 @@
 #include "libruntime/common/builtin.h"
 #include "libruntime/common/host_memory.h"
 #include "libruntime/profiler/profiler.h"
+#include "libruntime/sanitizer/sanitizer.h"
 #include "step.h"
 #include "wait.h"
 
@@ -158,6 +159,9 @@ static aclError move(const struct copy *copy, const struct ends *ends)
 	bool to_device = is_device_memory(ends->to.kind),
 	     from_device = is_device_memory(ends->from.kind);
 
+	/* The device's mapping of a word is never guarded by the sanitizer. */
+	if (copy->polls && ends->from.device && location_is_on(&ends->from, ends->from.device))
+		return transfer(ends->from.device, VDAVINCI_TRANSFER_FROM_DEVICE, copy);
 	if (!to_device && !from_device)
 		return copy_on_host(copy, ends);
 	if (copy->fills)
@@ -178,6 +182,8 @@ static aclError copy_located(const struct copy *copy, const struct ends *ends)
 	uint64_t start_ns = is_profiled(PROFILE_TASKS) ? monotonic_ns() : 0;
 
 	TRY(move(copy, ends));
+	if (!copy->polls && (is_device_memory(ends->to.kind) || is_device_memory(ends->from.kind)))
+		SANITIZE(copy, copy);
 	if (start_ns)
 		profile_copy(copy->width * copy->height, start_ns);
 	return ACL_SUCCESS;

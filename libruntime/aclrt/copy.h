@@ -15,6 +15,7 @@ struct copy {
 	size_t src_pitch;
 	bool fills; /* with @value; there is no source */
 	uint8_t value;
+	bool polls; /* for a stream, and is no access of the program's */
 };
 
 /* On the calling thread. */

@@ -8,7 +8,7 @@ struct data_buffer {
 	atomic_size_t size;
 };
 
-static struct handle_table data_buffers = HANDLE_TABLE('d');
+static struct handle_table data_buffers = DESCRIPTOR_TABLE('d');
 
 static aclError create(void *data, size_t size, void **handle)
 {

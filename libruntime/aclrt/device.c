@@ -9,6 +9,7 @@
 #include "graph.h"
 #include "libruntime/model/model.h"
 #include "libruntime/profiler/profiler.h"
+#include "libruntime/sanitizer/sanitizer.h"
 #include "log.h"
 #include "marker.h"
 #include "pool.h"
@@ -41,6 +42,7 @@ static aclError find_backend(void)
 		return FAIL(ACL_ERROR_RT_NO_DEVICE, problem.cure, "%s", problem.cause);
 	TRY(visible_read(&visible, present));
 	backend = found;
+	sanitizer_start();
 	return ACL_SUCCESS;
 }
 
@@ -172,6 +174,7 @@ void devices_close(void)
 			continue;
 		reset_by_force(devices[id]);
 		profile_detach(1U << id);
+		SANITIZE(device_closed, devices[id]);
 		object_put(handle_retire(&open_devices, devices[id]->object.handle));
 		devices[id] = nullptr;
 	}

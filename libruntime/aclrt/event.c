@@ -3,7 +3,7 @@
 #include "event.h"
 
 #include "event_ipc.h"
-#include "libruntime/profiler/profiler.h"
+#include "libruntime/sanitizer/sanitizer.h"
 #include "marker.h"
 #include "queue.h"
 #include "wait.h"
@@ -66,7 +66,9 @@ static aclError create(aclrtEvent *event, uint32_t flag)
 
 	if (flag == ACL_EVENT_IPC)
 		TRY(ipc_event_create(&ipc));
-	return event_create(context->device, flag, ipc, event);
+	TRY(event_create(context->device, flag, ipc, event));
+	SANITIZE(created, "event", *event, 0);
+	return ACL_SUCCESS;
 }
 
 aclError aclrtCreateEvent(aclrtEvent *event)
@@ -90,7 +92,9 @@ aclError aclrtCreateEventExWithFlag(aclrtEvent *event, uint32_t flag)
 aclError aclrtDestroyEvent(aclrtEvent event)
 {
 	ENTER();
-	return RETIRE(&events, event);
+	TRY(RETIRE(&events, event));
+	SANITIZE(destroyed, event);
+	return ACL_SUCCESS;
 }
 
 static void action_release(struct object *object)
@@ -238,8 +242,8 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event)
 		return FAIL(ACL_ERROR_RT_CAPTURE_DEPENDENCY,
 			    "Wait before the capture, or use ACL_EVENT_EXTERNAL.",
 			    "stream is being captured, and event was recorded outside the capture");
-	/* A profile shows each wait, also one that was not needed. */
-	return marker_is_pending(marker) || is_profiled(PROFILE_TASKS) ?
+	/* The tools see each wait, also one that happens not to be needed. */
+	return marker_is_pending(marker) || call_watchers ?
 		       perform(found, marker, EVENT_WAIT, target) :
 		       ACL_SUCCESS;
 }
@@ -247,11 +251,14 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event)
 static aclError query(aclrtEvent event, bool *pending)
 {
 	HELD struct marker *marker = nullptr;
+	HELD struct stream *source = nullptr;
+	uint64_t position;
 
 	USE_HANDLE(struct event, found, &events, event);
 	TRY(get_marker(found, &marker));
+	source = marker ? marker_source(marker, &position) : nullptr;
 	*pending = found->ipc ? ipc_event_is_pending(found->ipc) :
-				marker && marker_is_pending(marker);
+				source && !stream_query(source, position);
 	return ACL_SUCCESS;
 }
 

@@ -150,10 +150,8 @@ static void describe_place(FILE *out, const struct binary *binary, const char *k
 		return;
 	fprintf(out, ", block %u, at ", fault->block);
 
-	/* The device library has no line tables, so that a fault in it names its caller. */
-	if (binary && (image_source_line(&binary->image, fault->pc, line, sizeof(line)) ||
-		       image_source_line(&binary->image, fault->return_address - sizeof(uint32_t),
-					 line, sizeof(line))))
+	if (binary &&
+	    image_place(&binary->image, fault->pc, fault->return_address, line, sizeof(line)))
 		fprintf(out, "%s (pc %#llx),", line, fault->pc);
 	else
 		fprintf(out, "pc %#llx,", fault->pc);

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #include "capture.h"
+#include "libruntime/sanitizer/sanitizer.h"
 #include "region.h"
 #include "uapi/vdavinci_isa.h"
 #include "wait.h"
@@ -134,9 +135,13 @@ aclError aclextMemPoolMallocAsync(void **devPtr, size_t size, aclrtStream stream
 
 	if (!size || size >= VDAVINCI_ADDRESS_LIMIT)
 		return grow(device, size, devPtr);
-	size = padded_size(size, true);
-	*devPtr = reuse(&pools[device->id], &size, target);
-	return *devPtr ? ACL_SUCCESS : grow(device, size, devPtr);
+	size_t block_size = padded_size(size, true);
+
+	*devPtr = reuse(&pools[device->id], &block_size, target);
+	if (!*devPtr)
+		TRY(grow(device, block_size, devPtr));
+	SANITIZE(pooled, target, *devPtr, size);
+	return ACL_SUCCESS;
 }
 
 aclError aclextMemPoolFreeAsync(void *devPtr, aclrtStream stream)
@@ -156,6 +161,7 @@ aclError aclextMemPoolFreeAsync(void *devPtr, aclrtStream stream)
 	if (block->stream)
 		return FAIL(ACL_ERROR_RT_PARAM_INVALID, "Free it once.",
 			    "devPtr (%p) is back in the pool already", devPtr);
+	SANITIZE(pooled, target, devPtr, 0);
 	block->stream = object_get(target);
 	block->position = target->ring.tail;
 	list = class_of(&pools[block->device], &block->size);

@@ -8,6 +8,7 @@
 #include "capture.h"
 #include "failure.h"
 #include "libruntime/profiler/profiler.h"
+#include "libruntime/sanitizer/sanitizer.h"
 #include "log.h"
 #include "marker.h"
 
@@ -41,6 +42,8 @@ static int submit(struct stream *stream, const struct vdavinci_task *task, const
 		    stream->ring.id);
 		told = true;
 	}
+	if (!err && stream->ring.is_held_back)
+		sanitize_submitted(stream, task);
 	return err;
 }
 

@@ -4,6 +4,7 @@
 
 #include "address.h"
 #include "broker.h"
+#include "libruntime/sanitizer/sanitizer.h"
 #include "region_table.h"
 #include "uapi/vdavinci_isa.h"
 
@@ -122,6 +123,8 @@ int region_create(struct region *region)
 	err = region->extent.address ? insert(created) : -ENOMEM;
 	if (err)
 		discard(created);
+	else
+		SANITIZE(allocated, region);
 	return err;
 }
 
@@ -166,6 +169,7 @@ bool region_destroy(const void *pointer, uint32_t kinds, const void *caller)
 		if (!region || region->extent.address != (uintptr_t)pointer ||
 		    !(KIND(region->kind) & kinds))
 			return false;
+		SANITIZE(freed, region, false);
 		retire(region, caller);
 	}
 	discard(region);
@@ -241,6 +245,7 @@ static void detach(const struct device *device)
 	FOR_EACH_REGION(region) {
 		unbind(region, device->id);
 		if (region->buffer->device == device && KIND(region->kind) & OWNED_BY_DEVICE) {
+			SANITIZE(freed, region, true);
 			retire(region, nullptr);
 			discard(region);
 		}

@@ -20,6 +20,8 @@ enum memory_kind {
 	MEMORY_INTERNAL,
 };
 
+extern const char *const memory_kind_names[];
+
 #define KIND(kind) (1U << (kind))
 
 static inline bool is_device_memory(enum memory_kind kind)

@@ -14,7 +14,7 @@ struct past_free {
 	const void *caller;
 };
 
-static const char *const kind_names[] = {
+const char *const memory_kind_names[] = {
 	[MEMORY_DEVICE] = "device",	    [MEMORY_POOLED] = "pooled",
 	[MEMORY_MAPPED] = "mapped",	    [MEMORY_IMPORTED] = "imported",
 	[MEMORY_UNIFIED] = "unified",	    [MEMORY_PINNED] = "pinned",
@@ -81,7 +81,7 @@ void region_describe(uint64_t address, const struct device *device, char *text, 
 	else if (region)
 		snprintf(text, size, "%lu bytes into the %zu-byte %s allocation at %#lx",
 			 address - region->extent.address, region->extent.size,
-			 kind_names[region->kind], region->extent.address);
+			 memory_kind_names[region->kind], region->extent.address);
 	else if (!describe_freed(address, text, size) && !describe_nearby(address, text, size))
 		snprintf(text, size, "%s",
 			 address_is_reserved(address) ?

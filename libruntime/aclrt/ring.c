@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "libruntime/common/util.h"
+#include "libruntime/sanitizer/sanitizer.h"
 
 #define PATIENCE_NS (2 * NSEC_PER_SEC)
 
@@ -51,22 +52,53 @@ uint64_t ring_completed(const struct ring *ring)
 
 int ring_discard(struct ring *ring, enum vdavinci_discard_scope scope, uint64_t position)
 {
-	return REQUEST(ring->connection, STREAM_DISCARD,
-		       &((struct vdavinci_stream_discard){ ring->id, scope, position }));
+	/* First, since a task that runs holds the sanitizer's lock. */
+	int err = REQUEST(ring->connection, STREAM_DISCARD,
+			  &((struct vdavinci_stream_discard){ ring->id, scope, position }));
+
+	if (ring->is_held_back)
+		sanitize_discarded(ring, scope, position);
+	return err;
 }
 
-int ring_doorbell(struct ring *ring)
+static int wake_device(struct ring *ring)
 {
 	return REQUEST(ring->connection, STREAM_DOORBELL,
 		       &(struct vdavinci_stream_doorbell){ ring->id });
 }
 
-int ring_wait(struct ring *ring, uint64_t position, uint64_t deadline_ns)
+int ring_doorbell(struct ring *ring)
+{
+	if (!ring->is_held_back)
+		return wake_device(ring);
+	sanitize_doorbell();
+	return 0;
+}
+
+int ring_wait_for_device(struct ring *ring, uint64_t position, uint64_t deadline_ns)
 {
 	struct vdavinci_stream_wait wait = { ring->id, 0, position, deadline_ns };
 
 	/* No spinning here: the request puts this thread to work instead. */
 	return ring_completed(ring) >= position ? 0 : REQUEST(ring->connection, STREAM_WAIT, &wait);
+}
+
+int ring_wait(struct ring *ring, uint64_t position, uint64_t deadline_ns)
+{
+	if (ring->is_held_back && ring_completed(ring) < position)
+		return sanitize_wait(ring, position, deadline_ns);
+	return ring_wait_for_device(ring, position, deadline_ns);
+}
+
+int ring_publish(struct ring *ring, uint64_t position)
+{
+	struct vdavinci_ring *shared = ring->tasks.memory;
+
+	/* The pair is the protocol's full barrier. */
+	__atomic_store_n(&shared->tail, position, __ATOMIC_SEQ_CST);
+	return __atomic_load_n(&status_of(ring)->need_wakeup, __ATOMIC_SEQ_CST) ?
+		       wake_device(ring) :
+		       0;
 }
 
 static void write_at(struct ring *ring, uint64_t position, const void *bytes, size_t size)
@@ -99,7 +131,6 @@ int ring_submit(struct ring *ring, const struct vdavinci_task *task, const void 
 {
 	uint64_t start = atomic_load_explicit(&ring->tail, memory_order_relaxed);
 	uint64_t end = start + task->size;
-	struct vdavinci_ring *shared = ring->tasks.memory;
 	int err = make_room(ring, end);
 
 	if (err)
@@ -108,12 +139,7 @@ int ring_submit(struct ring *ring, const struct vdavinci_task *task, const void 
 	if (extra_size)
 		write_at(ring, start + VDAVINCI_TASK_ALIGN, extra, extra_size);
 	atomic_store_explicit(&ring->tail, end, memory_order_relaxed);
-
-	/* The pair is the protocol's full barrier. */
-	__atomic_store_n(&shared->tail, end, __ATOMIC_SEQ_CST);
-	return __atomic_load_n(&status_of(ring)->need_wakeup, __ATOMIC_SEQ_CST) ?
-		       ring_doorbell(ring) :
-		       0;
+	return ring->is_held_back ? 0 : ring_publish(ring, end);
 }
 
 uint32_t ring_reports(const struct ring *ring)

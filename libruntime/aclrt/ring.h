@@ -16,6 +16,8 @@ struct ring {
 	struct host_buffer status;
 	uint64_t known_completed; /* spares reading a cache line that the device writes */
 	atomic_uint_least64_t tail;
+	bool is_held_back; /* the sanitizer publishes its tasks */
+	struct timeline *timeline; /* under the sanitizer's lock */
 };
 
 /* @settings has the size, the priority and the group. */
@@ -34,6 +36,9 @@ int ring_discard(struct ring *ring, enum vdavinci_discard_scope scope, uint64_t 
 /* After a store to a word that the stream may be waiting for. */
 int ring_doorbell(struct ring *ring);
 int ring_wait(struct ring *ring, uint64_t position, uint64_t deadline_ns);
+/* For the sanitizer, which stands between the calls above and these. */
+int ring_publish(struct ring *ring, uint64_t position);
+int ring_wait_for_device(struct ring *ring, uint64_t position, uint64_t deadline_ns);
 /* VDAVINCI_REPORT_* */
 uint32_t ring_reports(const struct ring *ring);
 

@@ -9,6 +9,7 @@
 
 #include "broker.h"
 #include "context.h"
+#include "libruntime/sanitizer/sanitizer.h"
 #include "region.h"
 #include "virtual.h"
 
@@ -34,7 +35,7 @@ aclError aclrtDeviceGetBareTgid(int32_t *pid)
 	return ACL_SUCCESS;
 }
 
-static aclError export_buffer(const void *owner, const struct buffer *buffer, struct offer offer,
+static aclError export_buffer(const void *owner, struct buffer *buffer, struct offer offer,
 			      uint64_t flags, uint64_t *ticket)
 {
 	int fd, err;
@@ -43,6 +44,7 @@ static aclError export_buffer(const void *owner, const struct buffer *buffer, st
 	err = buffer_export(buffer, &fd);
 	if (err)
 		return fail_request("export the memory", err);
+	SANITIZE(exported, buffer);
 	offer.buffer_size = buffer->host.size;
 	return broker_offer(owner, fd, &offer, flags, ticket);
 }

@@ -25,7 +25,7 @@ static bool find_in_unit(Dwarf_Die *unit, uint64_t pc, char *text, size_t size)
 	return false;
 }
 
-bool image_source_line(const struct image *image, uint64_t pc, char *text, size_t size)
+static bool find_line(const struct image *image, uint64_t pc, char *text, size_t size)
 {
 	/* libelf may write to what it reads, and other threads are reading the image. */
 	char *copy = malloc(image->size);
@@ -44,4 +44,11 @@ bool image_source_line(const struct image *image, uint64_t pc, char *text, size_
 	elf_end(elf);
 	free(copy);
 	return found;
+}
+
+bool image_place(const struct image *image, uint64_t pc, uint64_t return_address, char *text,
+		 size_t size)
+{
+	return find_line(image, pc, text, size) ||
+	       find_line(image, return_address - sizeof(uint32_t), text, size);
 }

@@ -7,6 +7,7 @@
 
 #include "failure.h"
 #include "libruntime/common/thread.h"
+#include "libruntime/sanitizer/sanitizer.h"
 #include "marker.h"
 
 /* Of a job's marker. */
@@ -35,6 +36,7 @@ static void finish(struct job *job)
 {
 	if (!job->step->blocking)
 		return;
+	SANITIZE(host_signal, job->marker->word);
 	__atomic_store_n(job->marker->word, FINISHED, __ATOMIC_RELEASE);
 	ring_doorbell(&job->stream->ring);
 }
@@ -44,6 +46,8 @@ void job_call(struct job *job, void (*function)(void *argument), void *argument)
 	const struct job *outer = current_job;
 	const char *outer_call = program_call;
 
+	/* The function may tell any thread how far the stream has got. */
+	SANITIZE(synchronized, job->stream, job->reached);
 	job->marker->busy = true;
 	current_job = job;
 	program_call = nullptr;

@@ -7,6 +7,7 @@
 #include "callback.h"
 #include "capture.h"
 #include "failure.h"
+#include "libruntime/sanitizer/sanitizer.h"
 #include "print.h"
 #include "queue.h"
 #include "step.h"
@@ -43,8 +44,10 @@ static aclError start(struct stream *stream, uint32_t priority, uint32_t flags)
 
 	if (err)
 		return fail_request("create a stream", err);
+	SANITIZE(stream_created, stream);
 	if (handle_publish(&streams, &stream->object))
 		return ACL_SUCCESS;
+	SANITIZE(stream_destroyed, stream);
 	ring_stop(&stream->ring);
 	return FAIL_NO_HOST_MEMORY();
 }
@@ -125,6 +128,7 @@ void stream_destroy(struct stream *stream)
 	ring_discard(&stream->ring, VDAVINCI_DISCARD_STREAM, UINT64_MAX);
 	pthread_mutex_lock(&stream->submit_lock);
 	ring_wait(&stream->ring, stream->ring.tail, VDAVINCI_NO_DEADLINE);
+	SANITIZE(stream_destroyed, stream);
 	stream->stopped = true;
 	pthread_mutex_unlock(&stream->submit_lock);
 
@@ -171,7 +175,9 @@ static aclError create(aclrtStream *stream, uint32_t priority, uint32_t flag)
 			    "priority is %u", priority);
 	USE_CONTEXT(context);
 
-	return stream_create(context, priority, flag, stream);
+	TRY(stream_create(context, priority, flag, stream));
+	SANITIZE(created, "stream", *stream, 0);
+	return ACL_SUCCESS;
 }
 
 aclError aclrtCreateStream(aclrtStream *stream)
@@ -195,6 +201,7 @@ static aclError destroy(aclrtStream handle, bool wait)
 
 	if (wait)
 		TRY(stream_drain(stream));
+	SANITIZE(destroyed, handle);
 	stream_destroy(stream);
 	return ACL_SUCCESS;
 }

@@ -25,7 +25,7 @@ struct tensor_desc {
 	} *dims;
 };
 
-static struct handle_table descriptors = HANDLE_TABLE('t');
+static struct handle_table descriptors = DESCRIPTOR_TABLE('t');
 
 #define USE_DESC(name)                                            \
 	USE_HANDLE(struct tensor_desc, name, &descriptors, desc); \

@@ -5,7 +5,7 @@
 #define RELEASE_INTERVAL 256
 
 int trace_start(struct trace *trace, struct device *device, enum vdavinci_trace_kind kind,
-		size_t record_size, uint32_t capacity)
+		size_t record_size, uint32_t capacity, uint32_t flags)
 {
 	int err;
 
@@ -13,7 +13,8 @@ int trace_start(struct trace *trace, struct device *device, enum vdavinci_trace_
 	TRY(host_buffer_create(device->connection,
 			       sizeof(struct vdavinci_trace_ring) + record_size * capacity, 0,
 			       &trace->buffer));
-	trace->settings = (struct vdavinci_trace_attach){ kind, trace->buffer.handle, capacity };
+	trace->settings =
+		(struct vdavinci_trace_attach){ kind, trace->buffer.handle, capacity, flags };
 	err = REQUEST(device->connection, TRACE_ATTACH, &trace->settings);
 	if (err)
 		host_buffer_destroy(device->connection, &trace->buffer);

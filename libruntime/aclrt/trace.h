@@ -16,7 +16,7 @@ struct trace {
 
 /* Returns 0 or a negative errno. */
 int trace_start(struct trace *trace, struct device *device, enum vdavinci_trace_kind kind,
-		size_t record_size, uint32_t capacity);
+		size_t record_size, uint32_t capacity, uint32_t flags);
 void trace_stop(struct trace *trace);
 /* NULL if there is none yet. The record lasts until the next call. */
 const void *trace_next(struct trace *trace);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Streams that write, or wait for, a word of the program's memory. */
 #include "copy.h"
+#include "libruntime/sanitizer/sanitizer.h"
 #include "step.h"
 
 /* Kernels, copies and other processes may write the word, so the host polls it, as a card does. */
@@ -39,12 +40,12 @@ aclError aclrtValueWrite(void *devAddr, uint64_t value, uint32_t flag, aclrtStre
 	return stream_submit(target, &task.task, nullptr, 0);
 }
 
-static bool is_met(struct job *job)
+static bool has_value(struct job *job)
 {
 	const struct value_wait *wait = (struct value_wait *)job->step;
 	uint64_t word;
 
-	if (copy_now(&(struct copy){ &word, wait->address, sizeof(word), 1 })) {
+	if (copy_now(&(struct copy){ &word, wait->address, sizeof(word), 1, .polls = true })) {
 		job_fail(job, ACL_ERROR_RT_TS_ERROR);
 		return true;
 	}
@@ -58,6 +59,14 @@ static bool is_met(struct job *job)
 	default:
 		return ~(word | wait->value);
 	}
+}
+
+static bool is_met(struct job *job)
+{
+	bool met = has_value(job);
+
+	SANITIZE(value_wait, job->stream, ((struct value_wait *)job->step)->address, met);
+	return met;
 }
 
 static void poll_word(struct job *job)

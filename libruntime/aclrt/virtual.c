@@ -6,6 +6,7 @@
 
 #include "address.h"
 #include "broker.h"
+#include "libruntime/sanitizer/sanitizer.h"
 #include "region.h"
 #include "uapi/vdavinci_isa.h"
 
@@ -151,13 +152,17 @@ aclError aclrtMallocPhysical(aclrtDrvMemHandle *handle, size_t size,
 	TRY(block_check_device(device));
 
 	err = buffer_create(device, size, VDAVINCI_BUFFER_BLOCK, &buffer);
-	return err ? fail_to_allocate(device, size, false, err) : block_create(buffer, handle);
+	TRY(err ? fail_to_allocate(device, size, false, err) : block_create(buffer, handle));
+	SANITIZE(created, "physical memory", *handle, size);
+	return ACL_SUCCESS;
 }
 
 aclError aclrtFreePhysical(aclrtDrvMemHandle handle)
 {
 	ENTER();
-	return RETIRE(&blocks, handle);
+	TRY(RETIRE(&blocks, handle));
+	SANITIZE(destroyed, handle);
+	return ACL_SUCCESS;
 }
 
 aclError aclrtMapMem(void *virPtr, size_t size, size_t offset, aclrtDrvMemHandle handle,

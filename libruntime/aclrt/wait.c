@@ -6,6 +6,7 @@
 #include "capture.h"
 #include "failure.h"
 #include "libruntime/profiler/profiler.h"
+#include "libruntime/sanitizer/sanitizer.h"
 #include "log.h"
 #include "marker.h"
 #include "print.h"
@@ -88,6 +89,8 @@ static aclError wait_for(struct stream *stream, uint64_t position, const struct 
 			    "the stream waited more than %u s for an event, and has been aborted",
 			    limit);
 	}
+	if (!err)
+		SANITIZE(synchronized, stream, position);
 	return stream_check(err ?: aborts == stream->aborts ? 0 : -ECANCELED);
 }
 
@@ -99,6 +102,14 @@ aclError stream_synchronize(struct stream *stream, uint64_t position, struct dea
 	print_kernel_output(&stream->ring);
 	stream_drop_holds(stream);
 	return result ?: failure_report(stream, position);
+}
+
+bool stream_query(struct stream *stream, uint64_t position)
+{
+	/* A sanitizer that shuffles runs nothing until it is asked to. */
+	if (is_sanitizing() && !ring_wait(&stream->ring, position, 0))
+		sanitize_synchronized(stream, position);
+	return stream_passed(stream, position);
 }
 
 aclError stream_drain(struct stream *stream)
@@ -224,8 +235,8 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus *status)
 	USE_ANY_STREAM(found, stream);
 
 	TRY(capture_check_stream(found));
-	*status = stream_passed(found, found->ring.tail) ? ACL_STREAM_STATUS_COMPLETE :
-							   ACL_STREAM_STATUS_NOT_READY;
+	*status = stream_query(found, found->ring.tail) ? ACL_STREAM_STATUS_COMPLETE :
+							  ACL_STREAM_STATUS_NOT_READY;
 	return failure_check_stopped(found);
 }
 

@@ -21,6 +21,8 @@ void wait_configure(void);
 
 /* Waits for the work before @position, prints its output and reports its failure. */
 aclError stream_synchronize(struct stream *stream, uint64_t position, struct deadline deadline);
+/* Whether the work before @position is done, for an answer to the program. */
+bool stream_query(struct stream *stream, uint64_t position);
 /* Waits for the work queued so far. A fault stays, for the next synchronise to report. */
 aclError stream_drain(struct stream *stream);
 /* False if that would be in vain, unless the program makes a further call. */

@@ -39,6 +39,8 @@ void object_put(void *object)
 	free(counted);
 }
 
+static struct handle_table *_Atomic descriptor_tables;
+
 static bool grow(struct handle_table *table)
 {
 	uint32_t size = table->size ? 2 * table->size : 8;
@@ -50,6 +52,8 @@ static bool grow(struct handle_table *table)
 		return false;
 	for (uint32_t i = table->size; i < size; i++)
 		slots[i] = (struct handle_slot){ .next_free = i + 1 };
+	if (!table->size && table->holds_descriptors)
+		table->next_of_descriptors = atomic_exchange(&descriptor_tables, table);
 	table->slots = slots;
 	table->size = size;
 	return true;
@@ -124,4 +128,16 @@ void *handle_next(struct handle_table *table, uint32_t *cursor)
 	}
 	pthread_mutex_unlock(&table->lock);
 	return object;
+}
+
+uint64_t descriptors_alive(void)
+{
+	uint64_t count = 0;
+
+	for (struct handle_table *table = descriptor_tables; table;
+	     table = table->next_of_descriptors) {
+		for (uint32_t i = 0; i < table->size; i++)
+			count += !!table->slots[i].object;
+	}
+	return count;
 }

@@ -21,12 +21,20 @@ struct object {
 struct handle_table {
 	pthread_mutex_t lock; /* guards the rest */
 	char kind; /* tells this table's handles from the others' */
+	bool holds_descriptors;
+	struct handle_table *next_of_descriptors; /* once it has slots */
 	struct handle_slot *slots;
 	uint32_t size;
 	uint32_t first_free; /* @size if there is none */
 };
 
 #define HANDLE_TABLE(letter) { .lock = PTHREAD_MUTEX_INITIALIZER, .kind = (letter) }
+/* For small objects of the host, of which a leak is only counted. */
+#define DESCRIPTOR_TABLE(letter) \
+	{ .lock = PTHREAD_MUTEX_INITIALIZER, .kind = (letter), .holds_descriptors = true }
+
+/* In this library's tables. */
+uint64_t descriptors_alive(void);
 
 /* A zeroed object with one reference, or NULL. The last put calls @release, and then frees it. */
 void *object_create(size_t size, void (*release)(struct object *object));

@@ -10,6 +10,9 @@ int thread_start(pthread_t *thread, const char *name, void *(*run)(void *argumen
 	int err;
 
 	sigfillset(&all);
+	/* These come from the thread itself, and would end the process if they were blocked. */
+	sigdelset(&all, SIGSEGV);
+	sigdelset(&all, SIGTRAP);
 	pthread_attr_init(&attributes);
 	err = pthread_attr_setsigmask_np(&attributes, &all) ?:
 		      pthread_create(thread, &attributes, run, argument);

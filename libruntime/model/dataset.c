@@ -7,7 +7,7 @@
 
 #include "model.h"
 
-struct handle_table datasets = HANDLE_TABLE('W');
+struct handle_table datasets = DESCRIPTOR_TABLE('W');
 
 static void dataset_release(struct object *object)
 {

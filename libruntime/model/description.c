@@ -17,7 +17,7 @@ struct summary {
 	struct om_tensor tensor; /* with the greatest size and dimensions */
 };
 
-static struct handle_table descriptions = HANDLE_TABLE('w');
+static struct handle_table descriptions = DESCRIPTOR_TABLE('w');
 
 static void description_release(struct object *object)
 {

@@ -116,7 +116,7 @@ static void attach(struct device *device)
 		return;
 	dropped[device->id] = 0;
 	err = trace_start(&traces[device->id], device, VDAVINCI_TRACE_TASKS,
-			  sizeof(struct vdavinci_task_record), TRACE_CAPACITY);
+			  sizeof(struct vdavinci_task_record), TRACE_CAPACITY, 0);
 	attached |= 1U << device->id;
 	if (err)
 		LOG(ACL_ERROR, "the tasks of device %u cannot be profiled: %s", device->id,

@@ -16,7 +16,8 @@ static const unsigned long commands[] = {
 	VDAVINCI_IOCTL_STREAM_DOORBELL,	 VDAVINCI_IOCTL_STREAM_WAIT,
 	VDAVINCI_IOCTL_STREAM_FAULT,	 VDAVINCI_IOCTL_STREAM_LOG,
 	VDAVINCI_IOCTL_STREAM_CONFIGURE, VDAVINCI_IOCTL_STREAM_DISCARD,
-	VDAVINCI_IOCTL_BUFFER_REGISTER,
+	VDAVINCI_IOCTL_BUFFER_REGISTER,	 VDAVINCI_IOCTL_DEVICE_INJECT,
+	VDAVINCI_IOCTL_DEVICE_RESET,	 VDAVINCI_IOCTL_TRACE_ATTACH,
 };
 
 static size_t first_size(unsigned long command)
@@ -24,6 +25,8 @@ static size_t first_size(unsigned long command)
 	switch (command) {
 	case VDAVINCI_IOCTL_DEVICE_INFO:
 		return offsetof(struct vdavinci_device_info, vector_buffer_size);
+	case VDAVINCI_IOCTL_DEVICE_USAGE:
+		return offsetof(struct vdavinci_device_usage, bytes_per_second);
 	case VDAVINCI_IOCTL_TRANSFER:
 		return offsetof(struct vdavinci_transfer, rows);
 	case VDAVINCI_IOCTL_STREAM_CREATE:

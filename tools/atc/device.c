@@ -29,7 +29,8 @@ static void check(aclError result)
 const char *device_open(const char *soc)
 {
 	static const char *const ignored[] = { "VDAVINCI_DEVICES", "VDAVINCI_MEMORY_MB",
-					       "ASCEND_RT_VISIBLE_DEVICES" };
+					       "ASCEND_RT_VISIBLE_DEVICES", "VDAVINCI_SANITIZE",
+					       "VDAVINCI_PROFILE" };
 
 	for (size_t i = 0; i < countof(ignored); i++)
 		unsetenv(ignored[i]);

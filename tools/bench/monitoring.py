@@ -29,17 +29,29 @@ sys.stdin.read()
 
 
 def time_npu_smi(folder: Path, devices_each: int) -> None:
-    environment = os.environ | {"VDAVINCI_DEVICES": str(DEVICES), "VDAVINCI_STATS_DIR": str(folder / "stats")}
+    environment = os.environ | {
+        "VDAVINCI_DEVICES": str(DEVICES),
+        "VDAVINCI_STATS_DIR": str(folder / "stats"),
+    }
     command = [om.TOOLKIT / "../../driver/tools/npu-smi", "info"]
     with ExitStack() as owner:
         for number in range(PROCESSES):
             devices = [str((number + i) % DEVICES) for i in range(devices_each)]
-            holder = owner.enter_context(subprocess.Popen([sys.executable, "-c", HOLDER, *devices], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment))
+            holder = owner.enter_context(
+                subprocess.Popen(
+                    [sys.executable, "-c", HOLDER, *devices],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    env=environment,
+                )
+            )
             assert holder.stdout and holder.stdout.readline()
         run = partial(subprocess.check_output, command, env=environment)
         assert run().count(b"| python") == PROCESSES * devices_each
         seconds = timing.time_runs(run, 1)
-    print(f"npu-smi info, {PROCESSES} processes on {devices_each} of {DEVICES} devices each: {seconds * 1e3:.1f} ms")
+    print(
+        f"npu-smi info, {PROCESSES} processes on {devices_each} of {DEVICES} devices each: {seconds * 1e3:.1f} ms"
+    )
     timing.verdict("10 ms over that", 0.01 / seconds, 1)
 
 
@@ -57,7 +69,9 @@ def time_profiler(folder: Path) -> None:
             ratios.append(plain / timing.time_runs(run, 0.15))
             assert not acl.prof.stop(config)
     assert not acl.prof.finalize()
-    timing.verdict("ResNet-50's speed under the profiler, over without", statistics.median(ratios), 0.971)
+    timing.verdict(
+        "ResNet-50's speed under the profiler, over without", statistics.median(ratios), 0.971
+    )
 
 
 def main() -> None:

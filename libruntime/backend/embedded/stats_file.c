@@ -10,6 +10,7 @@
 
 /* Changes with the record's layout. */
 #define STATS_MAGIC 0x3274617473647600ULL
+#define USUAL_WORKERS 16
 /* The device. Then come the pid, the owner's descriptor and random letters. */
 #define NAME_PREFIX "davinci%u-"
 
@@ -39,7 +40,11 @@ int stats_directory_open(char path[static PATH_MAX])
 /* Read, not mapped: a mapping of a file that shrinks would raise SIGBUS. */
 static bool read_record(int fd, struct stats_record *record)
 {
-	if (pread(fd, record, sizeof(*record), 0) != sizeof(*record))
+	const size_t usual = offsetof(struct stats_record, stats.worker[USUAL_WORKERS]);
+
+	if (pread(fd, record, usual, 0) != (ssize_t)usual ||
+	    (record->stats.workers > USUAL_WORKERS &&
+	     pread(fd, record, sizeof(*record), 0) != sizeof(*record)))
 		return false;
 	record->name[sizeof(record->name) - 1] = '\0';
 	return record->magic == STATS_MAGIC;
@@ -64,13 +69,13 @@ static void visit_foreign(int directory, const char *name, vd_client_visitor *vi
  * This process's descriptor of the file, if it is the owner; else -1. To open and close the file
  * would drop the lock. The pid alone does not tell: other namespaces have the same ones.
  */
-static int own_descriptor(int directory, const char *name)
+static int own_descriptor(int directory, const char *name, pid_t pid)
 {
 	struct stat named, held;
 	char *rest;
 	int fd;
 
-	if (strtol(strchrnul(name, '-'), &rest, 10) != -getpid() || *rest != '-')
+	if (strtol(strchrnul(name, '-'), &rest, 10) != -pid || *rest != '-')
 		return -1;
 	fd = (int)strtol(rest + 1, nullptr, 10);
 	if (fstatat(directory, name, &named, AT_SYMLINK_NOFOLLOW) || fstat(fd, &held))
@@ -95,6 +100,7 @@ static void scan(int directory, u32 device, vd_client_visitor *visit, void *cont
 	DIR *entries = fdopendir(directory);
 	const struct dirent *entry;
 	struct stats_record record;
+	const pid_t pid = getpid();
 	char prefix[32];
 	int length = snprintf(prefix, sizeof(prefix), NAME_PREFIX, device);
 
@@ -104,11 +110,11 @@ static void scan(int directory, u32 device, vd_client_visitor *visit, void *cont
 		if (strncmp(entry->d_name, prefix, length) != 0)
 			continue;
 		/* One of our own that is not listed is another library's: each has this code. */
-		own = own_descriptor(directory, entry->d_name);
+		own = own_descriptor(directory, entry->d_name, pid);
 		if (own < 0)
 			visit_foreign(directory, entry->d_name, visit, context);
 		else if (visit && !is_listed(own) && read_record(own, &record))
-			visit(context, getpid(), record.name, &record.stats);
+			visit(context, pid, record.name, &record.stats);
 	}
 	if (entries)
 		closedir(entries);

@@ -12,9 +12,9 @@
 #include "device_model/stats.h"
 
 struct stats_record {
-	struct vd_client_stats stats;
 	u64 magic;
 	char name[16];
+	alignas(64) struct vd_client_stats stats;
 };
 
 struct stats_file {

@@ -72,6 +72,10 @@ ACL_FUNC_VISIBILITY aclError aclextLaunchOperator(const char *name, aclrtFuncHan
 ACL_FUNC_VISIBILITY uint64_t aclextBeginCall(const char *name);
 ACL_FUNC_VISIBILITY void aclextEndCall(uint64_t token);
 
+/* For libraries of operators, as the process ends: for the sanitizer's count of those not
+ * destroyed. */
+ACL_FUNC_VISIBILITY void aclextCountDescriptors(uint64_t count);
+
 /* For libraries of operators: adds a message to aclGetRecentErrMsg()'s, and returns @code. */
 ACL_FUNC_VISIBILITY aclError aclextReportError(aclError code, const char *call, const char *file,
 					       uint32_t line, const char *solution,

@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "finding.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "internal.h"
+#include "libruntime/aclrt/binary.h"
+#include "libruntime/common/host_memory.h"
+#include "uapi/vdavinci_isa.h"
+
+const char *const finding_names[FINDING_KINDS] = {
+	[FINDING_RACE] = "race",
+	[FINDING_HOST_RACE] = "host-race",
+	[FINDING_BLOCK_RACE] = "block-race",
+	[FINDING_LIFETIME] = "lifetime",
+	[FINDING_BOUNDS] = "bounds",
+	[FINDING_UNINITIALIZED] = "uninitialized",
+	[FINDING_LEAK] = "leak",
+	[FINDING_DEADLOCK] = "deadlock",
+	[FINDING_NAN] = "nan",
+};
+
+/* The same kind at the same places. */
+struct fold {
+	json_t *finding; /* NULL if it is suppressed */
+	uint64_t count;
+};
+
+static struct range_map folds;
+static LIST(struct fold *) reported;
+static uint64_t suppressed;
+
+/* In one write, so that the lines of several processes stay whole. */
+static bool log_line(const json_t *line)
+{
+	const char *path = secure_getenv(LOG_VARIABLE);
+	struct iovec parts[] = { {}, { "\n", 1 } };
+	bool written;
+	int fd;
+
+	if (!path || !*path)
+		return true;
+	fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0644);
+	parts->iov_base = json_dumps(line, JSON_COMPACT);
+	parts->iov_len = parts->iov_base ? strlen(parts->iov_base) : 0;
+	written = fd >= 0 && parts->iov_len &&
+		  writev(fd, parts, countof(parts)) == (ssize_t)parts->iov_len + 1;
+	free(parts->iov_base);
+	if (fd >= 0)
+		close(fd);
+	return written;
+}
+
+/* Printable, and UTF-8. */
+static json_t *clean_text(char *text)
+{
+	json_t *value;
+
+	make_printable(text);
+	value = json_string(text);
+	for (char *letter = text; !value && *letter; letter++)
+		*letter = *letter & 0x80 ? '?' : *letter;
+	return value ?: json_string(text);
+}
+
+void sanitizer_fail(const char *format, ...)
+{
+	char text[1024];
+	va_list arguments;
+
+	va_start(arguments);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	log_line(json_pack("{so}", "failure", clean_text(text)));
+	fprintf(stderr, "npu-sanitize: the tool has failed, which is no finding: %s\n", text);
+	fflush(nullptr);
+	_exit(EXIT_SANITIZER_FAILED);
+}
+
+static void log_or_fail(const json_t *line)
+{
+	if (!log_line(line))
+		sanitizer_fail("cannot write %s: %s", secure_getenv(LOG_VARIABLE), strerror(errno));
+}
+
+static void describe_kernel(json_t *object, const struct party *party)
+{
+	const struct actor *actor = party->actor;
+	char text[512];
+
+	host_memory_read_text(text, sizeof(text), actor->label);
+	if (*text)
+		json_object_set_new(object, "operator", clean_text(text));
+	FOR_EACH_HANDLE(struct device, device, &open_devices) {
+		HELD struct binary *binary = device->id == actor->device ?
+						     binary_of_program(device, actor->program) :
+						     nullptr;
+
+		if (!binary)
+			continue;
+		snprintf(text, sizeof(text), "%s", binary_kernel_name(binary, actor->entry) ?: "?");
+		json_object_set_new(object, "kernel", clean_text(text));
+		if (party->access &&
+		    image_place(&binary->image, VDAVINCI_CODE_BASE + party->access->pc,
+				VDAVINCI_CODE_BASE + party->access->return_offset, text,
+				sizeof(text)))
+			json_object_set_new(object, "kernel_line", clean_text(text));
+	}
+}
+
+static json_t *describe_party(const struct party *party)
+{
+	const struct actor *actor = party->actor;
+	const struct box *box = party->access ? &party->access->box : nullptr;
+	json_t *object = json_pack("{ss ss* so}", "action", party->verb, "call", actor->site->call,
+				   "frames", site_frames(actor->site));
+
+	if (actor->stream)
+		json_object_update_new(object,
+				       json_pack("{sI sI}", "device", (json_int_t)actor->device,
+						 "stream", (json_int_t)actor->stream));
+	if (box)
+		json_object_update_new(object, json_pack("{so sI sI}", "address",
+							 json_sprintf("%#lx", box->start), "bytes",
+							 (json_int_t)min(box->run * box_runs(box),
+									 box->end - box->start),
+							 "runs", (json_int_t)box_runs(box)));
+	if (box && actor->program)
+		json_object_set_new(object, "block", json_integer(party->access->block));
+	if (actor->program)
+		describe_kernel(object, party);
+	return object;
+}
+
+static json_t *describe(const struct finding *finding, const char *summary)
+{
+	const struct birth *memory = finding->memory;
+	json_t *parties = json_array();
+	json_t *object = json_pack("{ss ss so ss}", "kind", finding_names[finding->kind], "summary",
+				   summary, "accesses", parties, "fix", finding->fix);
+
+	for (size_t i = 0; i < MAX_PARTIES && finding->parties[i].actor; i++)
+		json_array_append_new(parties, describe_party(&finding->parties[i]));
+	if (memory)
+		json_object_set_new(object, "memory",
+				    json_pack("{ss so sI sI ss* so}", "kind", memory->kind,
+					      "address", json_sprintf("%#lx", memory->address),
+					      "size", (json_int_t)memory->size, "offset",
+					      (json_int_t)(finding->address - memory->address),
+					      "call", memory->site->call, "frames",
+					      site_frames(memory->site)));
+	return checked(object);
+}
+
+/* A call's kernels are not told apart, unless they are the program's own. */
+static uint64_t key_of(const struct finding *finding)
+{
+	uint64_t key = mix(0, finding->kind);
+
+	for (const struct party *party = finding->parties;
+	     party < finding->parties + MAX_PARTIES && party->actor; party++) {
+		uint64_t own = mix(0, (uintptr_t)party->actor->site);
+
+		/* A sum, since either of two may come first. */
+		key += party->access && !party->actor->label ? mix(own, party->access->pc) : own;
+	}
+	return key;
+}
+
+bool report(const struct finding *finding, const char *summary, ...)
+{
+	uint64_t key = key_of(finding);
+	struct fold *fold = range_map_find(&folds, key);
+	va_list arguments;
+	char text[256];
+	json_t *object;
+
+	if (fold) {
+		fold->count++;
+		return fold->finding;
+	}
+	fold = NEW(struct fold);
+	fold->count = 1;
+	checked(range_map_insert(&folds, key, key, fold) ? nullptr : fold);
+
+	va_start(arguments);
+	vsnprintf(text, sizeof(text), summary, arguments);
+	va_end(arguments);
+	object = describe(finding, text);
+	if (is_suppressed(finding->kind, object)) {
+		json_decref(object);
+		suppressed++;
+		return false;
+	}
+	APPEND(reported) = fold;
+	json_object_update_new(object, json_pack("{si sI si}", "pid", getpid(), "number",
+						 (json_int_t)reported.count, "count", 1));
+	fold->finding = object;
+	print_finding(object);
+	log_or_fail(object);
+	return true;
+}
+
+bool findings_finish(uint64_t descriptors)
+{
+	FOR_EACH_IN(fold, reported) {
+		if ((*fold)->count == 1)
+			continue;
+		fprintf(stderr, "npu-sanitize: finding %zu came %lu times\n",
+			(size_t)(fold - reported.items) + 1, (*fold)->count);
+		json_object_set_new((*fold)->finding, "count",
+				    json_integer((json_int_t)(*fold)->count));
+		log_or_fail((*fold)->finding);
+	}
+	if (reported.count || suppressed || descriptors)
+		fprintf(stderr,
+			"npu-sanitize: process %d: %zu finding%s, %lu suppressed; %lu descriptors were not destroyed\n",
+			getpid(), reported.count, reported.count == 1 ? "" : "s", suppressed,
+			descriptors);
+	return reported.count;
+}

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "site.h"
+
+#include <dlfcn.h>
+#include <elfutils/libdwfl.h>
+#include <link.h>
+#include <search.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include "internal.h"
+
+static pthread_mutex_t sites_lock = PTHREAD_MUTEX_INITIALIZER; /* guards the two trees */
+static void *sites, *texts;
+
+/* Of the program's current call. The native frames are found only if it needs a site. */
+static thread_local struct script_frame script_frames[SITE_FRAMES];
+static thread_local const struct site *current_site;
+
+static int compare_texts(const void *left, const void *right)
+{
+	return strcmp(left, right);
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+	return memcmp(left, right, sizeof(struct site));
+}
+
+static const void *intern(void **tree, const void *key, size_t size,
+			  int (*compare)(const void *, const void *))
+{
+	void **found;
+
+	GUARD(&sites_lock);
+	found = (void **)checked(tsearch(key, tree, compare));
+	if (*found == key)
+		*found = memcpy(checked(malloc(size)), key, size);
+	return *found;
+}
+
+const char *intern_text(const char *text)
+{
+	return intern(&texts, text, strlen(text) + 1, compare_texts);
+}
+
+struct walk {
+	struct site site;
+	size_t count;
+	uintptr_t fault_pc; /* the frames before it are the signal handler's */
+};
+
+static const struct link_map *module_of(const void *code)
+{
+	struct dl_find_object found;
+
+	return code && !_dl_find_object((void *)code, &found) ? found.dlfo_link_map : nullptr;
+}
+
+static bool is_named(const struct link_map *module, const char *const *names)
+{
+	const char *name = basename(module->l_name);
+
+	while (*names && strncmp(name, *names, strlen(*names)) != 0)
+		names++;
+	return *names;
+}
+
+static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argument)
+{
+	static const char *const ours[] = { "libascendcl.", "libnnopbase.", "libopapi.", nullptr };
+	static const char *const glue[] = { "libffi", "_ctypes", nullptr };
+	struct walk *walk = argument;
+	int is_exact;
+	uintptr_t pc = _Unwind_GetIPInfo(context, &is_exact);
+	const struct link_map *module = module_of((void *)pc);
+
+	if (walk->fault_pc && pc != walk->fault_pc)
+		return _URC_NO_REASON;
+	walk->fault_pc = 0;
+	if (!module || is_named(module, ours))
+		return _URC_NO_REASON;
+	/* From here on, the script's own frames say more. */
+	if (walk->site.script->file &&
+	    (is_named(module, glue) || module == module_of(python_code())))
+		return _URC_END_OF_STACK;
+	walk->site.native[walk->count++] = pc - !is_exact;
+	return walk->count < SITE_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+static const struct site *finish(struct walk *walk)
+{
+	_Unwind_Backtrace(add_frame, walk);
+	return intern(&sites, &walk->site, sizeof(walk->site), compare_sites);
+}
+
+void sanitize_call(const char *name)
+{
+	current_site = nullptr;
+	/* No question needs a site, and there are many. */
+	if (python_code() && !strstr(name, "Get"))
+		python_frames(script_frames);
+	else
+		*script_frames = (struct script_frame){};
+}
+
+const struct site *site_of_call(void)
+{
+	struct walk walk = { { program_call ?: current_call } };
+
+	if (program_call && current_site && current_site->call == program_call)
+		return current_site;
+	if (program_call && script_frames->file)
+		memcpy(walk.site.script, script_frames, sizeof(script_frames));
+	return current_site = finish(&walk);
+}
+
+const struct site *site_of_fault(uintptr_t pc)
+{
+	struct walk walk = { .fault_pc = pc };
+
+	if (python_code())
+		python_frames(walk.site.script);
+	return finish(&walk);
+}
+
+/* Only what a file holds itself: the standard search may ask a server. */
+static int no_debug_files(Dwfl_Module *, void **, const char *, Dwarf_Addr, const char *,
+			  const char *, GElf_Word, char **)
+{
+	return -1;
+}
+
+static json_t *text_value(const char *text)
+{
+	return text ? json_string(text) ?: json_string("(not UTF-8)") : nullptr;
+}
+
+static json_t *native_frame(uintptr_t pc)
+{
+	static const Dwfl_Callbacks callbacks = { dwfl_linux_proc_find_elf, no_debug_files };
+	static Dwfl *session;
+	const char *file = nullptr;
+	Dwfl_Module *module;
+	Dwfl_Line *row;
+	int line = 0;
+
+	session = session ?: checked(dwfl_begin(&callbacks));
+	module = dwfl_addrmodule(session, pc);
+	if (!module) {
+		dwfl_report_begin(session);
+		dwfl_linux_proc_report(session, getpid());
+		dwfl_report_end(session, nullptr, nullptr);
+		module = dwfl_addrmodule(session, pc);
+	}
+	row = module ? dwfl_module_getsrc(module, pc) : nullptr;
+	if (row)
+		file = dwfl_lineinfo(row, nullptr, &line, nullptr, nullptr, nullptr);
+	return json_pack("{so* so* so* so*}", "function",
+			 text_value(module ? dwfl_module_addrname(module, pc) : nullptr), "file",
+			 text_value(file), "line", file ? json_integer(line) : nullptr, "module",
+			 text_value(module && !file ?
+					    dwfl_module_info(module, nullptr, nullptr, nullptr,
+							     nullptr, nullptr, nullptr, nullptr) :
+					    nullptr));
+}
+
+json_t *site_frames(const struct site *site)
+{
+	json_t *frames = json_array();
+
+	for (size_t i = 0; i < SITE_FRAMES && site->native[i]; i++) {
+		json_t *frame = native_frame(site->native[i]);
+		const char *function = json_string_value(json_object_get(frame, "function"));
+
+		json_array_append_new(frames, frame);
+		if (function && !strcmp(function, "main"))
+			break;
+	}
+	for (size_t i = 0; i < SITE_FRAMES && site->script[i].file; i++)
+		json_array_append_new(frames,
+				      json_pack("{so sI}", "file", text_value(site->script[i].file),
+						"line", (json_int_t)site->script[i].line));
+	return frames;
+}
