@@ -22,7 +22,16 @@ $(UAPI_TESTS): $(BUILD)/%: $(OBJ)/%.o $(BACKEND_ARCHIVE)
 
 $(filter-out $(UAPI_TESTS),$(TESTS)): $(BUILD)/%: $(OBJ)/%.o $(LIBRARIES) $(DCMI)
 	$(call step,LD)
-	$(Q)$(LINK) $< $(USE_TOOLKIT) $(USE_DCMI) -o $@
+	$(Q)$(LINK) $< $(USE_TOOLKIT) $(USE_DCMI) -ljansson -o $@
+
+FAULTY_SOURCES := $(wildcard selftests/sanitizer/faulty/*.c)
+FAULTY := $(BUILD)/selftests/sanitizer/faulty-programs
+$(call objects,$(FAULTY_SOURCES)) $(FAULTY_SOURCES:%.c=$(OBJ)/%.tidy): | $(STAGED) $(KSELFTEST)/kselftest_harness.h
+# As one builds a program to debug it: a tail call would leave no line.
+$(call objects,$(FAULTY_SOURCES)): private FLAGS += -Og -g
+$(FAULTY): $(call objects,$(FAULTY_SOURCES)) $(LIBRARIES)
+	$(call step,LD)
+	$(Q)$(LINK) $(filter %.o,$^) $(USE_TOOLKIT) -o $@
 
 .PHONY: selftests
-selftests: all examples $(TESTS)
+selftests: all examples $(TESTS) $(FAULTY)

@@ -9,6 +9,7 @@
 
 #include "broker.h"
 #include "event.h"
+#include "libruntime/sanitizer/sanitizer.h"
 #include "step.h"
 
 /* Records are numbered from 1. Streams may finish theirs out of order, so each has its own slot. */
@@ -121,9 +122,17 @@ static bool is_awaited_done(struct job *job)
 	return is_done(step->event, step->record);
 }
 
+static bool is_job_done(struct job *job)
+{
+	if (!is_awaited_done(job))
+		return false;
+	SANITIZE(host_signal, job->stream);
+	return true;
+}
+
 static void run_wait(struct job *job)
 {
-	job_poll(job, is_awaited_done);
+	job_poll(job, is_job_done);
 }
 
 static aclError perform(struct ipc_event *event, struct stream *stream, bool records)

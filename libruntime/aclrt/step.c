@@ -36,7 +36,6 @@ static void finish(struct job *job)
 {
 	if (!job->step->blocking)
 		return;
-	SANITIZE(host_signal, job->marker->word);
 	__atomic_store_n(job->marker->word, FINISHED, __ATOMIC_RELEASE);
 	ring_doorbell(&job->stream->ring);
 }
@@ -54,6 +53,8 @@ void job_call(struct job *job, void (*function)(void *argument), void *argument)
 	function(argument);
 	program_call = outer_call;
 	current_job = outer;
+	if (job->step->blocking)
+		SANITIZE(host_signal, job->stream);
 	finish(job);
 }
 

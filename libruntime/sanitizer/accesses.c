@@ -127,6 +127,7 @@ void sanitize_copy(const struct copy *request)
 	keeps = has_pending_tasks();
 	actor = (struct actor){ site, host_moment(keeps) };
 	known = host_clock();
+	forget_signals(write.box.start, write.box.end - write.box.start);
 	if (request->fills || touch(&read)) {
 		if (!touch(&write))
 			values_write(&write.box);

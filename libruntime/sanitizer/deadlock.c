@@ -30,7 +30,15 @@ static struct timeline *awaited_by(const struct timeline *timeline)
 	return found;
 }
 
-struct timeline *report_deadlock(struct timeline *timeline)
+const struct timeline *circle_behind(const struct timeline *timeline)
+{
+	/* A chain that is longer than there are streams has entered a circle. */
+	for (size_t links = 0; timeline && links <= pending.count; links++)
+		timeline = awaited_by(timeline);
+	return timeline;
+}
+
+bool report_deadlock(const struct timeline *timeline)
 {
 	struct finding finding = {
 		FINDING_DEADLOCK,
@@ -40,9 +48,7 @@ struct timeline *report_deadlock(struct timeline *timeline)
 	const struct timeline *member;
 	size_t count = 0;
 
-	/* A chain that is longer than there are streams has entered a circle. */
-	for (size_t links = 0; timeline && links <= pending.count; links++)
-		timeline = awaited_by(timeline);
+	timeline = circle_behind(timeline);
 	for (member = timeline; member && (!count || member != timeline);
 	     member = awaited_by(member), count++) {
 		if (count >= MAX_PARTIES)
@@ -53,10 +59,10 @@ struct timeline *report_deadlock(struct timeline *timeline)
 		finding.parties[count] = (struct party){ "wait", &actors[count] };
 	}
 	if (!member)
-		return nullptr;
+		return false;
 	report(&finding,
 	       count > 1 ? "%zu streams wait for each other for ever" :
 			   "%zu stream waits for its own later work",
 	       count);
-	return timeline;
+	return true;
 }

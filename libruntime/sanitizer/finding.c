@@ -101,15 +101,17 @@ static void describe_kernel(json_t *object, const struct party *party)
 						     binary_of_program(device, actor->program) :
 						     nullptr;
 
+		bool has_line = binary && party->access &&
+				image_place(&binary->image, VDAVINCI_CODE_BASE + party->access->pc,
+					    VDAVINCI_CODE_BASE + party->access->return_offset, text,
+					    sizeof(text));
+
+		if (has_line)
+			json_object_set_new(object, "kernel_line", clean_text(text));
 		if (!binary)
 			continue;
 		snprintf(text, sizeof(text), "%s", binary_kernel_name(binary, actor->entry) ?: "?");
 		json_object_set_new(object, "kernel", clean_text(text));
-		if (party->access &&
-		    image_place(&binary->image, VDAVINCI_CODE_BASE + party->access->pc,
-				VDAVINCI_CODE_BASE + party->access->return_offset, text,
-				sizeof(text)))
-			json_object_set_new(object, "kernel_line", clean_text(text));
 	}
 }
 
@@ -157,50 +159,58 @@ static json_t *describe(const struct finding *finding, const char *summary)
 	return checked(object);
 }
 
-/* A call's kernels are not told apart, unless they are the program's own. */
-static uint64_t key_of(const struct finding *finding)
+/*
+ * A call's kernels are not told apart, unless they are the program's own: those by their lines in
+ * @described, or without that by their instructions.
+ */
+static uint64_t key_of(const struct finding *finding, const json_t *described)
 {
-	uint64_t key = mix(0, finding->kind);
+	uint64_t key = mix(mix(1, !described), finding->kind);
 
-	for (const struct party *party = finding->parties;
-	     party < finding->parties + MAX_PARTIES && party->actor; party++) {
-		uint64_t own = mix(0, (uintptr_t)party->actor->site);
+	for (size_t i = 0; i < MAX_PARTIES && finding->parties[i].actor; i++) {
+		const struct party *party = &finding->parties[i];
+		const char *line = json_string_value(json_object_get(
+			json_array_get(json_object_get(described, "accesses"), i), "kernel_line"));
+		uint64_t place = party->access && !described ? party->access->pc : 0;
 
 		/* A sum, since either of two may come first. */
-		key += party->access && !party->actor->label ? mix(own, party->access->pc) : own;
+		key += mix(mix(0, (uintptr_t)party->actor->site),
+			   line ? (uintptr_t)intern_text(line) : place);
 	}
 	return key;
 }
 
+static void add_fold(uint64_t key, struct fold *fold)
+{
+	checked(range_map_insert(&folds, key, key, fold) ? nullptr : fold);
+}
+
 bool report(const struct finding *finding, const char *summary, ...)
 {
-	uint64_t key = key_of(finding);
-	struct fold *fold = range_map_find(&folds, key);
+	struct fold *fold = range_map_find(&folds, key_of(finding, nullptr));
+	json_auto_t *object = nullptr;
 	va_list arguments;
 	char text[256];
-	json_t *object;
 
-	if (fold) {
-		fold->count++;
-		return fold->finding;
+	if (!fold) {
+		va_start(arguments);
+		vsnprintf(text, sizeof(text), summary, arguments);
+		va_end(arguments);
+		object = describe(finding, text);
+		fold = range_map_find(&folds, key_of(finding, object)) ?: NEW(struct fold);
+		add_fold(key_of(finding, nullptr), fold);
 	}
-	fold = NEW(struct fold);
-	fold->count = 1;
-	checked(range_map_insert(&folds, key, key, fold) ? nullptr : fold);
-
-	va_start(arguments);
-	vsnprintf(text, sizeof(text), summary, arguments);
-	va_end(arguments);
-	object = describe(finding, text);
+	if (fold->count++)
+		return fold->finding;
+	add_fold(key_of(finding, object), fold);
 	if (is_suppressed(finding->kind, object)) {
-		json_decref(object);
 		suppressed++;
 		return false;
 	}
 	APPEND(reported) = fold;
 	json_object_update_new(object, json_pack("{si sI si}", "pid", getpid(), "number",
 						 (json_int_t)reported.count, "count", 1));
-	fold->finding = object;
+	fold->finding = json_incref(object);
 	print_finding(object);
 	log_or_fail(object);
 	return true;

@@ -90,12 +90,6 @@ static struct clock *clock_with(struct clock *clock, struct moment moment)
 	return clock;
 }
 
-void sanitize_host_signal(const uint64_t *word)
-{
-	GUARD(&sanitizer_lock);
-	set_signal((uintptr_t)word, clock_with(host, host_moment(false)));
-}
-
 static void note_change(struct timeline *timeline, uint64_t position)
 {
 	uint64_t known = clock_at(host, timeline->slot);
@@ -129,12 +123,23 @@ struct actor timeline_advance(struct timeline *timeline, const struct task *task
 			       stream->context->device->id, stream->ring.id };
 }
 
+void timeline_follow_host(struct timeline *timeline)
+{
+	clock_join(&timeline->clock, host);
+	clock_learn(&timeline->clock, host_moment(false));
+	note_change(timeline, timeline->done + 1);
+}
+
 void timeline_saw_value(struct timeline *timeline, uint64_t address)
 {
 	const struct access word = { box_of_run(address, sizeof(uint64_t)) };
 	const struct allocation *allocation = allocation_at(address);
+	struct clock *signal = range_map_find(&signals, address);
 
-	clock_join(&timeline->clock, range_map_find(&signals, address));
+	/* Only here is it sure that the value has not come from the host. */
+	if (!signal || !allocation || is_on_host(allocation))
+		timeline_follow_host(timeline);
+	clock_join(&timeline->clock, signal);
 	for (struct conflict writer;
 	     allocation &&
 	     (writer = history_find(allocation, &word, timeline->slot, timeline->clock)).actor;) {

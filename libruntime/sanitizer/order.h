@@ -59,6 +59,8 @@ void timeline_destroy(struct timeline *timeline);
 struct actor timeline_advance(struct timeline *timeline, const struct task *task);
 /* The host learns of all before @position. */
 void timeline_synchronize(struct timeline *timeline, uint64_t position);
+/* It comes after all that the host has done and knows. */
+void timeline_follow_host(struct timeline *timeline);
 /* It comes after the latest signal of the word, and after the latest writes of it. */
 void timeline_saw_value(struct timeline *timeline, uint64_t address);
 
@@ -71,9 +73,10 @@ void forget_signals(uint64_t address, uint64_t size);
 
 /* run.c: runs all that can. */
 void run_remaining(void);
-/* deadlock.c: reports a circle of waits that @timeline is in or behind. Returns one that is in it.
- */
-struct timeline *report_deadlock(struct timeline *timeline);
+/* deadlock.c: a member of a circle of waits that @timeline is in or waits for; or NULL. */
+const struct timeline *circle_behind(const struct timeline *timeline);
+/* Returns whether there is such a circle. */
+bool report_deadlock(const struct timeline *timeline);
 bool is_blocked(const struct timeline *timeline);
 
 #endif

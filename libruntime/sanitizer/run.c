@@ -174,16 +174,22 @@ void sanitize_pooled(struct stream *stream, const void *pointer, size_t size)
 		(struct task){ .type = TASK_POOL, .address = (uintptr_t)pointer, .value = size });
 }
 
-/* A wait that would never end fails as if the stream had been aborted. */
+/* The waits that would never end fail, as if their streams had been aborted. */
 static void break_deadlock(struct timeline *timeline)
 {
-	struct timeline *member = report_deadlock(timeline);
+	LIST(struct timeline *) doomed = {};
 
-	if (!member)
+	if (!report_deadlock(timeline))
 		return;
-	member->discarded = member->stream->ring.tail;
-	member->stream->aborts++;
-	timeline->stream->aborts++;
+	FOR_EACH_IN(each, pending) {
+		if (circle_behind(*each))
+			APPEND(doomed) = *each;
+	}
+	FOR_EACH_IN(each, doomed) {
+		(*each)->discarded = (*each)->stream->ring.tail;
+		(*each)->stream->aborts++;
+	}
+	free((void *)doomed.items);
 }
 
 int sanitize_wait(struct ring *ring, uint64_t position, uint64_t deadline_ns)
@@ -220,6 +226,13 @@ void sanitize_synchronized(struct stream *stream, uint64_t position)
 	GUARD(&sanitizer_lock);
 	if (stream->ring.timeline)
 		timeline_synchronize(stream->ring.timeline, position);
+}
+
+void sanitize_host_signal(struct stream *stream)
+{
+	GUARD(&sanitizer_lock);
+	if (stream->ring.timeline)
+		timeline_follow_host(stream->ring.timeline);
 }
 
 void sanitize_doorbell(void)

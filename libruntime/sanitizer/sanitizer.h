@@ -36,8 +36,8 @@ int sanitize_wait(struct ring *ring, uint64_t position, uint64_t deadline_ns);
 void sanitize_discarded(struct ring *ring, enum vdavinci_discard_scope scope, uint64_t position);
 /* The program has learnt that the stream's work before @position is done. */
 void sanitize_synchronized(struct stream *stream, uint64_t position);
-/* The host is about to store to a word that a stream waits for; and has done so. */
-void sanitize_host_signal(const uint64_t *word);
+/* The host is about to let the stream go on; and has done so. */
+void sanitize_host_signal(struct stream *stream);
 void sanitize_doorbell(void);
 /* The stream waits for a value at @address; or with @arrived, has seen it. */
 void sanitize_value_wait(struct stream *stream, const void *address, bool arrived);

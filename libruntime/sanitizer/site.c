@@ -170,10 +170,12 @@ json_t *site_frames(const struct site *site)
 	json_t *frames = json_array();
 
 	for (size_t i = 0; i < SITE_FRAMES && site->native[i]; i++) {
-		json_t *frame = native_frame(site->native[i]);
+		json_auto_t *frame = native_frame(site->native[i]);
 		const char *function = json_string_value(json_object_get(frame, "function"));
 
-		json_array_append_new(frames, frame);
+		/* The insides of a script's libraries would hide its own line. */
+		if (!site->script->file || json_object_get(frame, "line"))
+			json_array_append(frames, frame);
 		if (function && !strcmp(function, "main"))
 			break;
 	}
