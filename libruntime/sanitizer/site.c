@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "site.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <elfutils/libdwfl.h>
 #include <link.h>
@@ -13,8 +14,7 @@
 static pthread_mutex_t sites_lock = PTHREAD_MUTEX_INITIALIZER; /* guards the two trees */
 static void *sites, *texts;
 
-/* Of the program's current call. The native frames are found only if it needs a site. */
-static thread_local struct script_frame script_frames[SITE_FRAMES];
+/* Of the program's current call; NULL until it is needed, for a call that seldom does. */
 static thread_local const struct site *current_site;
 
 static int compare_texts(const void *left, const void *right)
@@ -94,25 +94,30 @@ static const struct site *finish(struct walk *walk)
 	return intern(&sites, &walk->site, sizeof(walk->site), compare_sites);
 }
 
+/* Most calls are questions, or like aclCreateTensor() only for a descriptor. */
+static bool may_need_site(const char *call)
+{
+	return !strstr(call, "Get") && (strncmp(call, "acl", 3) != 0 || !isupper(call[3]));
+}
+
+/* Here the stack is shortest, and no lock is held that Python's threads may be waiting for. */
 void sanitize_call(const char *name)
 {
+	struct walk walk = { { name } };
+
 	current_site = nullptr;
-	/* No question needs a site, and there are many. */
-	if (python_code() && !strstr(name, "Get"))
-		python_frames(script_frames);
-	else
-		*script_frames = (struct script_frame){};
+	if (!may_need_site(name))
+		return;
+	if (python_code())
+		python_frames(walk.site.script);
+	current_site = finish(&walk);
 }
 
 const struct site *site_of_call(void)
 {
-	struct walk walk = { { program_call ?: current_call } };
-
-	if (program_call && current_site && current_site->call == program_call)
-		return current_site;
-	if (program_call && script_frames->file)
-		memcpy(walk.site.script, script_frames, sizeof(script_frames));
-	return current_site = finish(&walk);
+	if (!program_call || !current_site || current_site->call != program_call)
+		current_site = finish(&(struct walk){ { program_call ?: current_call } });
+	return current_site;
 }
 
 const struct site *site_of_fault(uintptr_t pc)
