@@ -78,6 +78,8 @@ void vd_host_for_each_client(struct vd_device *device, vd_client_visitor *visit,
 
 /* Threads take the calling thread's CPUs and cgroups. NULL if one cannot be started. */
 u32 vd_host_cpu_count(void);
+/* Lets another thread have the CPU, if one wants it. May sleep. */
+void vd_host_give_way(void);
 struct vd_thread *vd_host_thread_start(void (*run)(void *argument), void *argument, u32 index);
 void vd_host_thread_join(struct vd_thread *thread);
 

@@ -45,6 +45,7 @@ struct vd_stream {
 	u32 end_block;
 	u32 running_blocks;
 	u64 polled_since;
+	u64 waiting_since; /* at a WAIT that polls; its owner's */
 	u64 wake_position; /* the least that a sleeping waiter wants */
 	u64 discard_until;
 	bool rung; /* something may have released its WAIT since the owner took it */

@@ -120,7 +120,8 @@ static enum vd_task_outcome run_semaphore(struct vd_stream *stream)
 	struct vd_range range;
 	u64 *word;
 
-	if (task->task.flags & ~(signal ? VDAVINCI_SIGNAL_TIMESTAMP | VDAVINCI_SIGNAL_ALWAYS : 0) ||
+	if (task->task.flags & ~(signal ? VDAVINCI_SIGNAL_TIMESTAMP | VDAVINCI_SIGNAL_ALWAYS :
+					  VDAVINCI_WAIT_POLL) ||
 	    task->task.size != sizeof(*task) || task->address % sizeof(*word) ||
 	    memchr_inv(task->pad, 0, sizeof(task->pad)))
 		return refuse(stream, VDAVINCI_FAULT_TASK);
@@ -241,6 +242,7 @@ void vd_task_retire(struct vd_stream *stream)
 	u32 size = stream->task.header.size;
 	u64 head;
 
+	stream->waiting_since = 0;
 	trace_vdavinci_task_end(stream->client->device->index, stream->id, stream->head,
 				stream->task.header.type);
 	if (unlikely(stream->record.type))

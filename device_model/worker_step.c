@@ -13,6 +13,8 @@
 #define TASKS_PER_READING 8
 #define SHORT_SLICE_COST 1000
 
+#define WAIT_POLL_NS NSEC_PER_MSEC
+#define WAIT_SPIN_NS 2000
 #define STALL_US 1000
 #define FULL_TRACE_PAUSE_US 50
 #define FATAL_INJECTIONS (VD_INJECTED(EXCEPTION) | VD_INJECTED(ECC_UNCORRECTED) | VD_INJECTED(LOSS))
@@ -20,6 +22,20 @@
 static bool is_in_list(const struct vd_worker *worker)
 {
 	return worker->stream && worker->stream->call.binding;
+}
+
+static bool keeps_polling(struct vd_worker *worker)
+{
+	struct vd_stream *stream = worker->stream;
+
+	if (!(stream->task.header.flags & VDAVINCI_WAIT_POLL))
+		return false;
+	worker->now = ktime_get_ns();
+	stream->waiting_since = stream->waiting_since ?: worker->now;
+	/* The writer may be waiting for this very CPU. */
+	if (worker->now - stream->waiting_since > WAIT_SPIN_NS)
+		vd_host_give_way();
+	return worker->now - stream->waiting_since < WAIT_POLL_NS;
 }
 
 static void start_task(struct vd_worker *worker)
@@ -39,7 +55,7 @@ static void start_task(struct vd_worker *worker)
 		worker->now = ktime_get_ns();
 		break;
 	case VD_TASK_WAITING:
-		next = VD_STREAM_BLOCKED;
+		next = keeps_polling(worker) ? VD_STREAM_POLLED : VD_STREAM_BLOCKED;
 		break;
 	case VD_TASK_CORRUPT:
 		next = VD_STREAM_STOPPED;

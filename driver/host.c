@@ -48,6 +48,11 @@ void vd_host_run_unmap(struct vd_run *run)
 	vunmap(run->whole.window.memory);
 }
 
+void vd_host_give_way(void)
+{
+	cond_resched();
+}
+
 u32 vd_host_cpu_count(void)
 {
 	return cpumask_weight_and(current->cpus_ptr, cpu_active_mask);

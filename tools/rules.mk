@@ -31,5 +31,10 @@ $(BUILD)/bench: $(call objects,$(wildcard tools/bench/*.c)) $(LIBRARIES)
 	$(call step,LD)
 	$(Q)$(LINK) -fopenmp $(filter %.o,$^) $(USE_TOOLKIT) -lOpenCL -o $@
 
+$(OBJ)/tools/bench/mpi/%: private FLAGS += $(patsubst -I%,-isystem %,$(shell pkg-config --cflags mpi-c))
+$(BUILD)/bench-all-reduce: $(call objects,tools/bench/mpi/all_reduce.c tools/bench/timing.c) $(LIBRARIES)
+	$(call step,LD)
+	$(Q)$(LINK) $(filter %.o,$^) $(USE_TOOLKIT) -lmpi -o $@
+
 .PHONY: benchmarks
-benchmarks: $(BUILD)/bench examples
+benchmarks: $(BUILD)/bench $(BUILD)/bench-all-reduce examples

@@ -116,10 +116,12 @@ struct vdavinci_launch {
 #define VDAVINCI_SIGNAL_TIMESTAMP (1U << 0)
 /* SIGNAL: run even if it is discarded from the ring, so that nobody is left waiting for it. */
 #define VDAVINCI_SIGNAL_ALWAYS (1U << 1)
+/* WAIT: keep reading the word for a millisecond first, since another process will write it. */
+#define VDAVINCI_WAIT_POLL (1U << 2)
 
 /**
  * struct vdavinci_semaphore - order streams through a 64-bit word of device memory
- * @task: VDAVINCI_SIGNAL_* for a SIGNAL; no flags for a WAIT
+ * @task: VDAVINCI_SIGNAL_* for a SIGNAL, and VDAVINCI_WAIT_* for a WAIT
  * @address: of the word, aligned to 8
  * @value: SIGNAL stores it, with release. WAIT holds its stream until the word is at least this.
  * @pad: must be zero

@@ -2,7 +2,6 @@
 #include "broker.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
@@ -10,12 +9,11 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "libruntime/common/local_socket.h"
 #include "libruntime/common/thread.h"
 
 #define TOKEN_BITS 40
 #define MAX_IMPORTERS 4096
-/* Neither side waits longer for the other, which may be stopped. */
-#define PATIENCE_S 10
 
 struct listing {
 	LIST_ENTRY(listing) link;
@@ -33,11 +31,6 @@ struct reply {
 	struct offer offer;
 };
 
-union descriptor_room {
-	struct cmsghdr header;
-	char bytes[CMSG_SPACE(sizeof(int))];
-};
-
 static pthread_mutex_t broker_lock = PTHREAD_MUTEX_INITIALIZER; /* guards these */
 static LIST_HEAD(, listing) listings;
 static int listener = -1;
@@ -46,9 +39,7 @@ static pthread_t server;
 
 static socklen_t address_of(uint64_t ticket, struct sockaddr_un *address)
 {
-	*address = (struct sockaddr_un){ AF_UNIX };
-	return offsetof(struct sockaddr_un, sun_path) + 1 +
-	       sprintf(address->sun_path + 1, "vdavinci-%u-%06lx", geteuid(), ticket >> TOKEN_BITS);
+	return local_socket_address(address, "%06lx", ticket >> TOKEN_BITS);
 }
 
 static uint64_t random_word(void)
@@ -57,19 +48,6 @@ static uint64_t random_word(void)
 
 	arc4random_buf(&word, sizeof(word));
 	return word;
-}
-
-/* False unless the other end is this user's. */
-static bool meet(int socket, pid_t *pid)
-{
-	const struct timeval patience = { PATIENCE_S };
-	struct ucred peer;
-
-	if (setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)) ||
-	    getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }))
-		return false;
-	*pid = peer.pid;
-	return peer.uid == geteuid();
 }
 
 static struct listing *find(uint64_t ticket)
@@ -94,23 +72,16 @@ static bool allows(const struct listing *listing, pid_t pid)
 
 static void answer(int client, uint64_t ticket, pid_t pid)
 {
-	union descriptor_room room = { { CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS } };
 	struct reply reply = {};
-	struct msghdr message = { .msg_iov = &(struct iovec){ &reply, sizeof(reply) },
-				  .msg_iovlen = 1 };
 	const struct listing *listing;
 
 	GUARD(&broker_lock);
 	listing = find(ticket);
-	if (listing && allows(listing, pid)) {
+	if (listing && allows(listing, pid))
 		reply.offer = listing->offer;
-		memcpy(CMSG_DATA(&room.header), &listing->fd, sizeof(int));
-		message.msg_control = &room;
-		message.msg_controllen = sizeof(room);
-	} else {
+	else
 		reply.err = listing ? -EACCES : -ENOENT;
-	}
-	sendmsg(client, &message, MSG_NOSIGNAL | MSG_DONTWAIT);
+	local_socket_send(client, &reply, sizeof(reply), reply.err ? -1 : listing->fd);
 }
 
 static void *serve(void *socket)
@@ -127,7 +98,7 @@ static void *serve(void *socket)
 			usleep(10000);
 			continue;
 		}
-		if (meet(client, &pid) &&
+		if (local_socket_meet(client, &pid) &&
 		    recv(client, &ticket, sizeof(ticket), 0) == sizeof(ticket))
 			answer(client, ticket, pid);
 		close(client);
@@ -283,25 +254,15 @@ void broker_stop(void)
 
 static int ask(int socket, uint64_t ticket, struct reply *reply, int *fd)
 {
-	union descriptor_room room;
-	struct msghdr message = { .msg_iov = &(struct iovec){ reply, sizeof(*reply) },
-				  .msg_iovlen = 1,
-				  .msg_control = &room,
-				  .msg_controllen = sizeof(room) };
 	struct sockaddr_un address;
-	ssize_t size;
 	pid_t pid;
 
 	if (TEMP_FAILURE_RETRY(connect(socket, &address, address_of(ticket, &address))) ||
-	    !meet(socket, &pid) || send(socket, &ticket, sizeof(ticket), MSG_NOSIGNAL) < 0)
+	    !local_socket_meet(socket, &pid) ||
+	    !local_socket_send(socket, &ticket, sizeof(ticket), -1))
 		return -ESRCH;
-	size = TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_CMSG_CLOEXEC));
-	if (size <= 0)
-		return -ESRCH;
-	if (!CMSG_FIRSTHDR(&message))
-		return message.msg_flags & MSG_CTRUNC ? -EMFILE : (int)reply->err ?: -ENOENT;
-	memcpy(fd, CMSG_DATA(&room.header), sizeof(*fd));
-	return 0;
+	TRY(local_socket_receive(socket, reply, sizeof(*reply), fd));
+	return *fd < 0 ? (int)reply->err ?: -ENOENT : 0;
 }
 
 aclError broker_fetch(const char *argument, uint64_t ticket, struct offer *offer, int *fd)

@@ -154,13 +154,18 @@ static aclError copy_through_host(const struct copy *copy, const struct ends *en
 	return result;
 }
 
+static bool reaches_source(const struct ends *ends)
+{
+	return ends->from.device && location_is_on(&ends->from, ends->from.device);
+}
+
 static aclError move(const struct copy *copy, const struct ends *ends)
 {
 	bool to_device = is_device_memory(ends->to.kind),
 	     from_device = is_device_memory(ends->from.kind);
 
 	/* The device's mapping of a word is never guarded by the sanitizer. */
-	if (copy->polls && ends->from.device && location_is_on(&ends->from, ends->from.device))
+	if (copy->polls && reaches_source(ends))
 		return transfer(ends->from.device, VDAVINCI_TRANSFER_FROM_DEVICE, copy);
 	if (!to_device && !from_device)
 		return copy_on_host(copy, ends);

@@ -4,6 +4,7 @@
 
 #include <aclnn/opdev/op_errno.h>
 #include <errno.h>
+#include <hccl/hccl_types.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -95,6 +96,7 @@ static struct error_class classify(aclError code)
 	case ACL_ERROR_RT_SYS_DMA:
 	case ACL_ERROR_RT_MODEL_EXECUTE:
 		return (struct error_class){ "EZ9999", "a fault in the program's queued work" };
+	case HCCL_E_NOT_SUPPORT:
 	case ACL_ERROR_API_NOT_SUPPORT:
 	case ACL_ERROR_FEATURE_UNSUPPORTED:
 	case ACL_ERROR_RT_FEATURE_NOT_SUPPORT:
@@ -107,6 +109,14 @@ static struct error_class classify(aclError code)
 	case ACL_ERROR_RT_LOST_HEARTBEAT:
 	case ACL_ERROR_RT_HBM_MULTI_BIT_ECC_ERROR:
 		return (struct error_class){ "EZ9999", "a fault that was injected" };
+	case HCCL_E_PARA:
+	case HCCL_E_PTR:
+	case HCCL_E_OPEN_FILE_FAILURE:
+		return (struct error_class){ "EI0003", "an error in the program" };
+	case HCCL_E_TIMEOUT:
+	case HCCL_E_REMOTE:
+	case ACL_ERROR_RT_FFTS_PLUS_TIMEOUT:
+		return (struct error_class){ "EI0002", "a rank of the communicator" };
 	case ACL_ERROR_RT_IPC_ERROR:
 		return (struct error_class){ "EE9999", "another process" };
 	default:

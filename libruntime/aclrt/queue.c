@@ -12,6 +12,8 @@
 #include "log.h"
 #include "marker.h"
 
+thread_local const struct stream *stream_of_sequence;
+
 aclError stream_check(int err)
 {
 	if (err == -ENOENT || err == -ECANCELED)
@@ -52,6 +54,8 @@ aclError stream_submit(struct stream *stream, const struct vdavinci_task *task, 
 {
 	aclError result;
 
+	if (stream == stream_of_sequence)
+		return stream_check(submit(stream, task, extra, extra_size));
 	if (stream->capture && capture_task(stream, task, extra, extra_size, &result))
 		return result;
 	TRY(failure_check_stopped(stream));
@@ -78,14 +82,14 @@ aclError stream_push(struct stream *stream, const struct vdavinci_task *task, vo
 
 	if (!hold)
 		return FAIL_NO_HOST_MEMORY();
-	err = submit(stream, task, nullptr, 0);
+	err = task ? submit(stream, task, nullptr, 0) : 0;
 	if (err) {
 		free(hold);
 		return stream_check(err);
 	}
 	*hold = (struct hold){ .end = stream->ring.tail,
 			       .object = object_get(object),
-			       .waits = task->type == VDAVINCI_TASK_WAIT };
+			       .waits = task && task->type == VDAVINCI_TASK_WAIT };
 	GUARD(&stream->lock);
 	STAILQ_INSERT_TAIL(&stream->holds, hold, link);
 	return ACL_SUCCESS;

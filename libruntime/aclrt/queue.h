@@ -21,12 +21,15 @@ struct hold {
 	bool waits; /* the task is a WAIT, and the object is its marker */
 };
 
+/* The one whose submit lock this thread holds, while a library queues a sequence on it. */
+extern thread_local const struct stream *stream_of_sequence;
+
 /* @extra follows the task's first 64 bytes. */
 aclError stream_submit(struct stream *stream, const struct vdavinci_task *task, const void *extra,
 		       size_t extra_size);
 aclError stream_perform(struct stream *stream, struct action *action);
 
-/* For an action: queues a task of 64 bytes, and holds @object for it. */
+/* For an action: queues a task of 64 bytes, if there is one, and holds @object until it is past. */
 aclError stream_push(struct stream *stream, const struct vdavinci_task *task, void *object);
 /* Those that the stream has got past. */
 void stream_drop_holds(struct stream *stream);

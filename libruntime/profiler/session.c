@@ -79,7 +79,10 @@ static void start(uint32_t devices, uint32_t topics)
 
 static void stop(uint32_t devices)
 {
-	if (profiled_devices && !(profiled_devices &= ~devices)) {
+	const bool was_profiling = profiled_devices;
+
+	profiled_devices &= ~devices;
+	if (was_profiling && !profiled_devices) {
 		profiled_topics = 0;
 		call_watchers--;
 	}

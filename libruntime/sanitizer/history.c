@@ -51,13 +51,24 @@ static struct conflict find_in(const struct footprint *footprint, const struct a
 	return (struct conflict){};
 }
 
+/* The one before @later, which may be the track's end; NULL if @clock knows it, or there is none.
+ */
+static const struct footprint *previous_unordered(const struct track *track,
+						  const struct footprint *later,
+						  const struct clock *clock)
+{
+	return later != track->footprints.items && !clock_knows(clock, later[-1].actor.moment) ?
+		       later - 1 :
+		       nullptr;
+}
+
 /* Newest first. */
-#define FOR_EACH_UNORDERED(other, allocation, own_slot, clock)                        \
-	FOR_EACH_IN(track, (allocation)->tracks)                                      \
-		for (const struct footprint *other =                                  \
-			     track->footprints.items + track->footprints.count;       \
-		     track->slot != (own_slot) && other != track->footprints.items && \
-		     !clock_knows(clock, (--other)->actor.moment);)
+#define FOR_EACH_UNORDERED(other, allocation, own_slot, clock)                                 \
+	FOR_EACH_IN(track, (allocation)->tracks)                                               \
+		for (const struct footprint *other = previous_unordered(                       \
+			     track, track->footprints.items + track->footprints.count, clock); \
+		     other && track->slot != (own_slot);                                       \
+		     other = previous_unordered(track, other, clock))
 
 struct conflict history_find(const struct allocation *allocation, const struct access *access,
 			     uint32_t slot, const struct clock *clock)

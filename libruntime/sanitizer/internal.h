@@ -38,7 +38,7 @@ static inline void *checked(void *memory)
 /* Evaluates to the new element, which is not initialised. */
 #define APPEND(list)                                                                            \
 	(*({                                                                                    \
-		if ((list).count == (list).capacity) {                                          \
+		if (!(list).items || (list).count == (list).capacity) {                         \
 			(list).capacity = 2 * (list).capacity + 2;                              \
 			(list).items = (typeof((list).items))checked(reallocarray(              \
 				(void *)(list).items, (list).capacity, sizeof(*(list).items))); \

@@ -52,7 +52,7 @@ void report_leaks(void)
 	struct resource *resource;
 	uint64_t first, last;
 
-	while ((resource = range_map_next(&live, 0, &first, &last)))
+	while (range_map_next(&live, 0, &first, &last))
 		add_leak(range_map_erase(&live, first));
 	for (; (resource = range_map_next(&leaked, 0, &first, &last));
 	     free(range_map_erase(&leaked, first))) {

@@ -242,6 +242,12 @@ void sanitize_doorbell(void)
 	pthread_cond_broadcast(&progress);
 }
 
+void sanitize_hurry(void)
+{
+	GUARD(&sanitizer_lock);
+	run_remaining();
+}
+
 void sanitize_value_wait(struct stream *stream, const void *address, bool arrived)
 {
 	struct timeline *timeline;

@@ -39,6 +39,8 @@ void sanitize_synchronized(struct stream *stream, uint64_t position);
 /* The host is about to let the stream go on; and has done so. */
 void sanitize_host_signal(struct stream *stream);
 void sanitize_doorbell(void);
+/* Another process is waiting, so nothing can be put off. */
+void sanitize_hurry(void);
 /* The stream waits for a value at @address; or with @arrived, has seen it. */
 void sanitize_value_wait(struct stream *stream, const void *address, bool arrived);
 

@@ -101,6 +101,11 @@ u32 vd_host_cpu_count(void)
 			      cgroup_cpus);
 }
 
+void vd_host_give_way(void)
+{
+	sched_yield();
+}
+
 u32 vd_host_cpu_features(void)
 {
 	u32 features = 0;

@@ -67,6 +67,33 @@ ACL_FUNC_VISIBILITY aclError aclextLaunchOperator(const char *name, aclrtFuncHan
 						  uint32_t blockDim, const void *hostArgs,
 						  size_t argsSize, aclrtStream stream);
 
+/* For libraries of collectives: work that depends on how often it has been queued before. */
+typedef struct aclextSequenceKind {
+	/* Queues it on @stream: at once, or for each replay of the graph that has captured it. */
+	aclError (*queue)(void *argument, aclrtStream stream);
+	/* Once for each of those, some time after it is over. A text fails the next synchronise. */
+	const char *(*check)(void *argument, aclrtStream stream);
+	void (*release)(void *argument);
+} aclextSequenceKind;
+
+/* Takes over @argument, also if it fails. @name and @kind must last. */
+ACL_FUNC_VISIBILITY aclError aclextQueueSequence(const char *name, const aclextSequenceKind *kind,
+						 void *argument, aclrtStream stream);
+/*
+ * Holds the stream until the word is at least @value, without a thread. After a millisecond it
+ * reads the word again only when this process writes it on a stream, or calls aclextStreamWake().
+ */
+ACL_FUNC_VISIBILITY aclError aclextStreamAwaitWord(const uint64_t *word, uint64_t value,
+						   aclrtStream stream);
+/* Stores it as aclrtValueWrite() does, but a bad address is a fault of the stream. */
+ACL_FUNC_VISIBILITY aclError aclextStreamSignalWord(uint64_t *word, uint64_t value,
+						    aclrtStream stream);
+/* These two need no context. The second drops what is queued, and does not wait. */
+ACL_FUNC_VISIBILITY aclError aclextStreamWake(aclrtStream stream);
+ACL_FUNC_VISIBILITY aclError aclextStreamDiscard(aclrtStream stream);
+/* Fails, naming @argument, unless the current device reaches those bytes. */
+ACL_FUNC_VISIBILITY aclError aclextCheckMemory(const char *argument, const void *ptr, size_t size);
+
 /* For libraries of operators: what lies between these is one call for the tools. @name must last.
  */
 ACL_FUNC_VISIBILITY uint64_t aclextBeginCall(const char *name);

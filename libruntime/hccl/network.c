@@ -1,0 +1,318 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "network.h"
+
+#include <signal.h>
+#include <ucp/api/ucp.h>
+#include <ucs/debug/debug.h>
+#include <unistd.h>
+
+#define MESSAGE_ID 0
+#define MAX_CONNECTIONS 1024
+#define CLOSE_PATIENCE_NS (5 * NSEC_PER_SEC)
+
+struct connection {
+	ucp_ep_h endpoint;
+	struct link *link; /* NULL for one that was accepted */
+	bool is_broken;
+};
+
+struct network {
+	ucp_context_h context;
+	ucp_worker_h worker;
+	ucp_listener_h listener;
+	struct sockaddr_storage own;
+	GStrv allowed;
+	struct host refused;
+	GPtrArray *connections;
+	size_t requests; /* sends and closes that are under way */
+	message_handler *handler;
+	void *handler_context;
+};
+
+struct sending {
+	struct network *network;
+	struct message message;
+};
+
+/* UCX takes these as it is loaded. They are the program's. */
+[[gnu::constructor]] static void give_signals_back(void)
+{
+	static const int taken[] = { SIGILL, SIGSEGV, SIGBUS, SIGFPE, SIGHUP };
+
+	for (size_t i = 0; i < countof(taken); i++)
+		ucs_debug_disable_signal(taken[i]);
+}
+
+static void on_error(void *argument, ucp_ep_h, ucs_status_t)
+{
+	struct connection *connection = argument;
+
+	connection->is_broken = true;
+	if (connection->link)
+		connection->link->is_broken = true;
+}
+
+static ucp_ep_h add_connection(struct network *network, struct link *link, ucp_ep_params_t params)
+{
+	struct connection *connection = g_new0(struct connection, 1);
+
+	connection->link = link;
+	params.field_mask |= UCP_EP_PARAM_FIELD_ERR_HANDLER | UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE;
+	params.err_mode = UCP_ERR_HANDLING_MODE_PEER;
+	params.err_handler = (ucp_err_handler_t){ on_error, connection };
+	if (ucp_ep_create(network->worker, &params, &connection->endpoint)) {
+		g_free(connection);
+		return nullptr;
+	}
+	g_ptr_array_add(network->connections, connection);
+	return connection->endpoint;
+}
+
+static void on_request(ucp_conn_request_h request, void *argument)
+{
+	ucp_conn_request_attr_t client = { UCP_CONN_REQUEST_ATTR_FIELD_CLIENT_ADDR };
+	struct network *network = argument;
+	struct host host;
+
+	ucp_conn_request_query(request, &client);
+	host = host_of((struct sockaddr *)&client.client_address);
+	if (network->allowed && !g_strv_contains((const char *const *)network->allowed, host.ip)) {
+		network->refused = host;
+	} else if (network->connections->len < MAX_CONNECTIONS) {
+		add_connection(network, nullptr,
+			       (ucp_ep_params_t){ UCP_EP_PARAM_FIELD_CONN_REQUEST,
+						  .conn_request = request });
+		return;
+	}
+	ucp_listener_reject(network->listener, request);
+}
+
+static ucs_status_t on_message(void *argument, const void *header, size_t header_size, void *data,
+			       size_t size, const ucp_am_recv_param_t *param)
+{
+	const struct network *network = argument;
+	struct message message;
+
+	if (header_size != sizeof(message) || param->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV ||
+	    !(param->recv_attr & UCP_AM_RECV_ATTR_FIELD_REPLY_EP))
+		return UCS_OK;
+	memcpy(&message, header, sizeof(message));
+	network->handler(network->handler_context, &message, data, size,
+			 &(struct link){ .endpoint = param->reply_ep });
+	return UCS_OK;
+}
+
+static ucs_status_t start_worker(struct network *network, const char *interface)
+{
+	const char *const settings[][2] = {
+		{ "TLS", "tcp" },
+		{ "NET_DEVICES", interface },
+		{ "SOCKADDR_TLS_PRIORITY", "tcp" },
+		{ "CM_REUSEADDR", "y" },
+	};
+	ucp_config_t *config;
+	ucs_status_t status = UCS_OK;
+
+	TRY(ucp_config_read(nullptr, nullptr, &config));
+	for (size_t i = 0; i < countof(settings); i++)
+		status = status ?: ucp_config_modify(config, settings[i][0], settings[i][1]);
+	status = status ?:
+			  ucp_init(&(ucp_params_t){ UCP_PARAM_FIELD_FEATURES,
+						    UCP_FEATURE_AM | UCP_FEATURE_WAKEUP },
+				   config, &network->context);
+	ucp_config_release(config);
+	TRY(status);
+	TRY(ucp_worker_create(network->context,
+			      &(ucp_worker_params_t){ UCP_WORKER_PARAM_FIELD_THREAD_MODE,
+						      UCS_THREAD_MODE_SERIALIZED },
+			      &network->worker));
+	return ucp_worker_set_am_recv_handler(
+		network->worker,
+		&(ucp_am_handler_param_t){
+			UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_FLAGS |
+				UCP_AM_HANDLER_PARAM_FIELD_CB | UCP_AM_HANDLER_PARAM_FIELD_ARG,
+			MESSAGE_ID, UCP_AM_FLAG_WHOLE_MSG, on_message, network });
+}
+
+static ucs_status_t start_listener(struct network *network, struct host *host)
+{
+	const struct sockaddr_storage address = host_address(host);
+	ucp_listener_attr_t bound = { UCP_LISTENER_ATTR_FIELD_SOCKADDR };
+
+	TRY(ucp_listener_create(
+		network->worker,
+		&(ucp_listener_params_t){ UCP_LISTENER_PARAM_FIELD_SOCK_ADDR |
+						  UCP_LISTENER_PARAM_FIELD_CONN_HANDLER,
+					  { (const struct sockaddr *)&address, sizeof(address) },
+					  .conn_handler = { on_request, network } },
+		&network->listener));
+	TRY(ucp_listener_query(network->listener, &bound));
+	network->own = address;
+	((struct sockaddr_in *)&network->own)->sin_port = 0;
+	host->port = host_of((struct sockaddr *)&bound.sockaddr).port;
+	return UCS_OK;
+}
+
+int network_open(struct host *host, GStrv allowed, message_handler *handler, void *context,
+		 struct network **network)
+{
+	g_autofree char *interface = host_interface(host);
+	struct network *opened = g_new(struct network, 1);
+	ucs_status_t status;
+
+	*opened = (struct network){ .allowed = allowed,
+				    .connections = g_ptr_array_new_with_free_func(g_free),
+				    .handler = handler,
+				    .handler_context = context };
+	status = interface ? start_worker(opened, interface) ?: start_listener(opened, host) :
+			     UCS_ERR_NO_DEVICE;
+	if (!status) {
+		*network = opened;
+		return 0;
+	}
+	network_close(opened);
+	return FAIL(
+		HCCL_E_TCP_CONNECT,
+		"Check that the address is this host's. For another port, set HCCL_IF_BASE_PORT.",
+		"cannot listen at %s, port %u: %s", host->ip, host->port,
+		ucs_status_string(status));
+}
+
+static void on_sent(void *request, ucs_status_t, void *argument)
+{
+	((struct sending *)argument)->network->requests--;
+	g_free(argument);
+	ucp_request_free(request);
+}
+
+static ucp_request_param_t begin_request(struct network *network, uint32_t flags)
+{
+	struct sending *sending = g_new0(struct sending, 1);
+
+	sending->network = network;
+	network->requests++;
+	return (ucp_request_param_t){ UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA |
+					      UCP_OP_ATTR_FIELD_FLAGS,
+				      flags, .cb.send = on_sent, .user_data = sending };
+}
+
+/* A failure reaches on_error() too. */
+static void follow_request(struct network *network, const ucp_request_param_t *param,
+			   ucs_status_ptr_t request)
+{
+	if (UCS_PTR_IS_PTR(request))
+		return;
+	network->requests--;
+	g_free(param->user_data);
+}
+
+static void disconnect(struct network *network, guint index, bool at_once)
+{
+	struct connection *connection = network->connections->pdata[index];
+	const ucp_request_param_t param =
+		begin_request(network, at_once ? UCP_EP_CLOSE_FLAG_FORCE : 0);
+
+	if (connection->link)
+		connection->link->endpoint = nullptr;
+	follow_request(network, &param, ucp_ep_close_nbx(connection->endpoint, &param));
+	g_ptr_array_remove_index_fast(network->connections, index);
+}
+
+bool network_progress(struct network *network)
+{
+	bool happened = false;
+
+	while (ucp_worker_progress(network->worker))
+		happened = true;
+	for (guint i = network->connections->len; i--;) {
+		if (((struct connection *)network->connections->pdata[i])->is_broken)
+			disconnect(network, i, true);
+	}
+	return happened;
+}
+
+bool network_is_drained(const struct network *network)
+{
+	return !network->requests;
+}
+
+static void drain(struct network *network)
+{
+	for (uint64_t end = monotonic_ns() + CLOSE_PATIENCE_NS;
+	     network->requests && monotonic_ns() < end;) {
+		if (!network_progress(network))
+			usleep(100);
+	}
+}
+
+static void ignore_message(void *, const struct message *, const void *, size_t, struct link *)
+{
+}
+
+void network_close(struct network *network)
+{
+	if (!network)
+		return;
+	network->handler = ignore_message;
+	if (network->listener)
+		ucp_listener_destroy(network->listener);
+	drain(network);
+	while (network->connections->len)
+		disconnect(network, 0,
+			   ((struct connection *)network->connections->pdata[0])->is_broken);
+	drain(network);
+	if (network->worker)
+		ucp_worker_destroy(network->worker);
+	if (network->context)
+		ucp_cleanup(network->context);
+	g_ptr_array_unref(network->connections);
+	g_strfreev(network->allowed);
+	g_free(network);
+}
+
+int network_arm(struct network *network)
+{
+	int fd;
+
+	return ucp_worker_get_efd(network->worker, &fd) || ucp_worker_arm(network->worker) ? -1 :
+											     fd;
+}
+
+const char *network_refused(const struct network *network)
+{
+	return network->refused.ip;
+}
+
+void link_connect(struct network *network, struct link *link)
+{
+	const struct sockaddr_storage address = host_address(&link->host);
+
+	if (link->endpoint)
+		return;
+	link->endpoint = add_connection(
+		network, link,
+		(ucp_ep_params_t){
+			UCP_EP_PARAM_FIELD_FLAGS | UCP_EP_PARAM_FIELD_SOCK_ADDR |
+				UCP_EP_PARAM_FIELD_LOCAL_SOCK_ADDR,
+			.flags = UCP_EP_PARAMS_FLAGS_CLIENT_SERVER,
+			.sockaddr = { (const struct sockaddr *)&address, sizeof(address) },
+			.local_sockaddr = { (const struct sockaddr *)&network->own,
+					    sizeof(network->own) } });
+	link->is_broken = !link->endpoint;
+}
+
+void link_send(struct network *network, struct link *link, const struct message *message,
+	       const void *data, size_t size)
+{
+	if (!link->endpoint || link->is_broken)
+		return;
+	/* Eager messages keep their order. */
+	const ucp_request_param_t param =
+		begin_request(network, UCP_AM_SEND_FLAG_EAGER | UCP_AM_SEND_FLAG_REPLY);
+	struct sending *sending = param.user_data;
+
+	sending->message = *message;
+	follow_request(network, &param,
+		       ucp_am_send_nbx(link->endpoint, MESSAGE_ID, &sending->message,
+				       sizeof(*message), data, size, &param));
+}
