@@ -6,6 +6,7 @@
 #include "core/core.h"
 
 /* While a task runs elsewhere, its successor is worth a longer spin: a wake-up costs tens of us. */
+#define GIVE_WAY_NS 10000
 #define BUSY_SPIN_NS (500 * NSEC_PER_USEC)
 /* With every worker awake, a waiter's spinning takes a CPU from one. */
 #define BYSTANDER_SPIN_NS (5 * NSEC_PER_USEC)
@@ -22,6 +23,15 @@ static bool idle_too_long(const struct vd_worker *worker, u64 limit_when_quiet)
 	bool running = vd_scheduler_tasks_running(&worker->client->scheduler);
 
 	return worker->now - worker->worked_at >= (running ? BUSY_SPIN_NS : limit_when_quiet);
+}
+
+/* Other processes' devices may be waiting for the CPU, and this one for them. */
+static void pause_idle(const struct vd_worker *worker)
+{
+	if (worker->now - worker->worked_at > GIVE_WAY_NS)
+		vd_host_give_way();
+	else
+		cpu_relax();
 }
 
 static bool should_sleep(const struct vd_worker *worker)
@@ -59,7 +69,7 @@ static void work_shift(struct vd_worker *worker)
 			continue;
 		if (should_sleep(worker) && end_shift(worker))
 			return;
-		cpu_relax();
+		pause_idle(worker);
 	}
 }
 
@@ -81,15 +91,20 @@ void vd_worker_stand_in(struct vd_stream *stream, u64 position, u64 deadline_ns)
 {
 	struct vd_scheduler *scheduler = &stream->client->scheduler;
 	struct vd_worker *worker = &scheduler->workers[scheduler->worker_count - 1];
+	bool borrowed;
 
 	if (vd_stream_settled(stream, position))
 		return;
 
-	if (!vd_scheduler_borrow(scheduler, worker)) {
+	borrowed = vd_scheduler_borrow(scheduler, worker);
+	/* After the borrow, so that it wakes nobody. */
+	if (READ_ONCE(stream->state) == VD_STREAM_PARKED)
+		vd_scheduler_ring(scheduler, stream);
+	if (!borrowed) {
 		u64 end = min_t(u64, deadline_ns, ktime_get_ns() + BYSTANDER_SPIN_NS);
 
 		while (!vd_stream_settled(stream, position) && ktime_get_ns() < end)
-			cpu_relax();
+			vd_host_give_way();
 		return;
 	}
 
@@ -99,7 +114,7 @@ void vd_worker_stand_in(struct vd_stream *stream, u64 position, u64 deadline_ns)
 		if (!vd_worker_step(worker)) {
 			if (idle_too_long(worker, VD_IDLE_SPIN_NS))
 				break;
-			cpu_relax();
+			pause_idle(worker);
 		}
 		cond_resched();
 	}

@@ -61,6 +61,8 @@ int ring_discard(struct ring *ring, enum vdavinci_discard_scope scope, uint64_t 
 	return err;
 }
 
+thread_local const struct ring *quiet_ring;
+
 static int wake_device(struct ring *ring)
 {
 	return REQUEST(ring->connection, STREAM_DOORBELL,
@@ -96,7 +98,8 @@ int ring_publish(struct ring *ring, uint64_t position)
 
 	/* The pair is the protocol's full barrier. */
 	__atomic_store_n(&shared->tail, position, __ATOMIC_SEQ_CST);
-	return __atomic_load_n(&status_of(ring)->need_wakeup, __ATOMIC_SEQ_CST) ?
+	return ring != quiet_ring &&
+			       __atomic_load_n(&status_of(ring)->need_wakeup, __ATOMIC_SEQ_CST) ?
 		       wake_device(ring) :
 		       0;
 }

@@ -36,6 +36,8 @@ int ring_discard(struct ring *ring, enum vdavinci_discard_scope scope, uint64_t 
 /* After a store to a word that the stream may be waiting for. */
 int ring_doorbell(struct ring *ring);
 int ring_wait(struct ring *ring, uint64_t position, uint64_t deadline_ns);
+/* For this one, the thread leaves the doorbell to a wait, or to a later ring_doorbell(). */
+extern thread_local const struct ring *quiet_ring;
 /* For the sanitizer, which stands between the calls above and these. */
 int ring_publish(struct ring *ring, uint64_t position);
 int ring_wait_for_device(struct ring *ring, uint64_t position, uint64_t deadline_ns);

@@ -50,7 +50,9 @@ static aclError queue_sequence(struct action *action, struct stream *stream)
 	run->stream = stream;
 	run->start = stream->ring.tail - !!stream->ring.tail;
 	stream_of_sequence = stream;
+	quiet_ring = &stream->ring;
 	result = sequence->kind->queue(sequence->argument, stream->object.handle);
+	quiet_ring = nullptr;
 	stream_of_sequence = nullptr;
 	return stream_push(stream, nullptr, run) ?: result;
 }

@@ -13,6 +13,7 @@
 struct connection {
 	ucp_ep_h endpoint;
 	struct link *link; /* NULL for one that was accepted */
+	bool is_refused; /* and so not listened to */
 	bool is_broken;
 };
 
@@ -52,11 +53,13 @@ static void on_error(void *argument, ucp_ep_h, ucs_status_t)
 		connection->link->is_broken = true;
 }
 
-static ucp_ep_h add_connection(struct network *network, struct link *link, ucp_ep_params_t params)
+static ucp_ep_h add_connection(struct network *network, struct link *link, bool is_refused,
+			       ucp_ep_params_t params)
 {
 	struct connection *connection = g_new0(struct connection, 1);
 
 	connection->link = link;
+	connection->is_refused = is_refused;
 	params.field_mask |= UCP_EP_PARAM_FIELD_ERR_HANDLER | UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE;
 	params.err_mode = UCP_ERR_HANDLING_MODE_PEER;
 	params.err_handler = (ucp_err_handler_t){ on_error, connection };
@@ -76,15 +79,29 @@ static void on_request(ucp_conn_request_h request, void *argument)
 
 	ucp_conn_request_query(request, &client);
 	host = host_of((struct sockaddr *)&client.client_address);
-	if (network->allowed && !g_strv_contains((const char *const *)network->allowed, host.ip)) {
+	const bool is_refused = network->allowed &&
+				!g_strv_contains((const char *const *)network->allowed, host.ip);
+
+	if (is_refused)
 		network->refused = host;
-	} else if (network->connections->len < MAX_CONNECTIONS) {
-		add_connection(network, nullptr,
+	/* The last resort, because a rejection can trip an assertion in UCX 1.13. */
+	if (network->connections->len >= MAX_CONNECTIONS)
+		ucp_listener_reject(network->listener, request);
+	else
+		add_connection(network, nullptr, is_refused,
 			       (ucp_ep_params_t){ UCP_EP_PARAM_FIELD_CONN_REQUEST,
 						  .conn_request = request });
-		return;
+}
+
+static bool is_listened_to(const struct network *network, ucp_ep_h endpoint)
+{
+	for (guint i = 0; i < network->connections->len; i++) {
+		const struct connection *connection = network->connections->pdata[i];
+
+		if (connection->endpoint == endpoint)
+			return !connection->is_refused;
 	}
-	ucp_listener_reject(network->listener, request);
+	return false;
 }
 
 static ucs_status_t on_message(void *argument, const void *header, size_t header_size, void *data,
@@ -94,7 +111,8 @@ static ucs_status_t on_message(void *argument, const void *header, size_t header
 	struct message message;
 
 	if (header_size != sizeof(message) || param->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV ||
-	    !(param->recv_attr & UCP_AM_RECV_ATTR_FIELD_REPLY_EP))
+	    !(param->recv_attr & UCP_AM_RECV_ATTR_FIELD_REPLY_EP) ||
+	    !is_listened_to(network, param->reply_ep))
 		return UCS_OK;
 	memcpy(&message, header, sizeof(message));
 	network->handler(network->handler_context, &message, data, size,
@@ -290,7 +308,7 @@ void link_connect(struct network *network, struct link *link)
 	if (link->endpoint)
 		return;
 	link->endpoint = add_connection(
-		network, link,
+		network, link, false,
 		(ucp_ep_params_t){
 			UCP_EP_PARAM_FIELD_FLAGS | UCP_EP_PARAM_FIELD_SOCK_ADDR |
 				UCP_EP_PARAM_FIELD_LOCAL_SOCK_ADDR,

@@ -76,7 +76,11 @@ typedef struct aclextSequenceKind {
 	void (*release)(void *argument);
 } aclextSequenceKind;
 
-/* Takes over @argument, also if it fails. @name and @kind must last. */
+/*
+ * Takes over @argument, also if it fails. @name and @kind must last. An idle stream starts on the
+ * work only at its next task, a synchronise or aclextStreamWake(): to wake a worker for a thread
+ * that is about to wait would take longer than a small collective.
+ */
 ACL_FUNC_VISIBILITY aclError aclextQueueSequence(const char *name, const aclextSequenceKind *kind,
 						 void *argument, aclrtStream stream);
 /*

@@ -10,7 +10,7 @@
 
 #define MB (1UL << 20)
 #define BYTES_PER_ROUND (64 * MB)
-#define MAX_RUNS 2000
+#define MAX_RUNS 8000
 
 static int rank, ranks;
 static HcclComm comm;
@@ -51,7 +51,8 @@ static void run_copy(size_t count)
 /* Seconds for each run, on the slowest rank. */
 static double time_round(void (*run)(size_t count), size_t count)
 {
-	const size_t runs = min(max(BYTES_PER_ROUND / sizeof(float) / count, 1), MAX_RUNS);
+	const size_t runs = min(max(BYTES_PER_ROUND / sizeof(float) / count / ranks * 2, 1),
+				MAX_RUNS / ranks / ranks);
 	uint64_t start;
 	double seconds;
 
@@ -138,7 +139,7 @@ int main(int argc, char **argv)
 	for (size_t size = MB, i = 0; size <= largest; size *= 4, i++)
 		per_megabyte[i % countof(per_megabyte)] = compare_size(size) * MB / (double)size;
 	if (!rank && ranks > 2)
-		verdict("a byte of 16 MB, over a byte of 1 MB", per_megabyte[2] / per_megabyte[0],
+		verdict("a byte of 16 MB, over a byte of 4 MB", per_megabyte[2] / per_megabyte[1],
 			"x", false, 1.5);
 	CHECK(HcclCommDestroy(comm));
 	MPI_Finalize();
