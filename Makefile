@@ -77,6 +77,8 @@ check-clients:
 	@tools/setup/with-llama $(BUILD) -m pytest -q selftests/clients/test_llama.py
 	@. $(ASCEND)/ascend-toolkit/set_env.sh && \
 		"$$(tools/setup/download nputop)/env/bin/python" -m pytest -q selftests/clients/test_nputop.py
+	@. $(ASCEND)/ascend-toolkit/set_env.sh && \
+		"$$(tools/setup/download transformers)/env/bin/python" -m pytest -qs selftests/clients/test_smollm.py
 
 bench:
 	@tools/setup/install build test bench

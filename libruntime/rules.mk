@@ -40,13 +40,15 @@ LIB := $(TOOLKIT)/lib64
 EMPTY_LIBRARIES := $(LIB)/libacl_op_compiler.so $(LIB)/libacl_cblas.so $(LIB)/libacl_dvpp.so \
 		   $(LIB)/libmsprofiler.so
 LIBRARIES := $(LIB)/libascendcl.so $(LIB)/libnnopbase.so $(LIB)/libopapi.so $(LIB)/libhccl.so \
-	     $(EMPTY_LIBRARIES)
+	     $(LIB)/libvdtf.so $(EMPTY_LIBRARIES)
 ASCENDCL := $(wildcard libruntime/aclrt/*.c libruntime/model/*.c libruntime/profiler/*.c \
 	    libruntime/sanitizer/*.c) \
 	    $(addprefix libruntime/common/,builtin.c handle.c local_socket.c)
 NNOPBASE := $(wildcard libruntime/aclnn/*.c) libruntime/common/handle.c
 HCCL := $(wildcard libruntime/hccl/*.c) \
 	$(addprefix libruntime/common/,builtin.c handle.c local_socket.c thread.c)
+TRANSFORMER := $(wildcard libruntime/transformer/*.c) libruntime/common/handle.c \
+	       libruntime/common/range_map.c
 OPAPI := $(wildcard libruntime/operators/aclnn/*.c)
 
 # What plans the operators' launches, for libopapi and for atc.
@@ -61,8 +63,11 @@ $(LIB)/libnnopbase.so: $(call objects,$(NNOPBASE)) $(LIB)/libascendcl.so
 $(LIB)/libopapi.so: $(call objects,$(OPAPI)) $(PLANNERS) $(LIB)/libnnopbase.so $(LIB)/libascendcl.so
 $(LIB)/libopapi.so: private LIBS := -lm
 $(LIB)/libhccl.so: $(call objects,$(HCCL)) $(LIB)/libascendcl.so
-$(LIB)/libhccl.so: private LIBS := -lucp -lucs $(shell pkg-config --libs glib-2.0) -ljansson
+$(LIB)/libhccl.so: private LIBS := -lglib-2.0 -ljansson
 $(OBJ)/libruntime/hccl/%: private FLAGS += $(GLIB_FLAGS)
+$(LIB)/libvdtf.so: $(call objects,$(TRANSFORMER)) $(PLANNERS) $(LIB)/libhccl.so $(LIB)/libnnopbase.so \
+		   $(LIB)/libascendcl.so
+$(LIB)/libvdtf.so: private LIBS := -lm
 $(EMPTY_LIBRARIES): $(LIB)/libascendcl.so
 
 DCMI := $(ASCEND)/driver/lib64/driver/libdcmi.so
@@ -80,7 +85,7 @@ $(LIBRARIES) $(DCMI): libruntime/exports.map
 
 # How a program in $(BUILD) links them, as a user's does, and finds them without set_env.sh.
 use_folder = -L$(1) -Wl,-rpath,'$$ORIGIN'/$(shell realpath -m --relative-to=$(@D) $(1))
-USE_TOOLKIT = $(call use_folder,$(LIB)) -lhccl -lopapi -lnnopbase -lascendcl -lm
+USE_TOOLKIT = $(call use_folder,$(LIB)) -lvdtf -lhccl -lopapi -lnnopbase -lascendcl -lm
 USE_DCMI = $(call use_folder,$(dir $(DCMI))) -ldcmi
 
 # $(call stage,SOURCE,TARGET)

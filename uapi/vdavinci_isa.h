@@ -526,16 +526,16 @@ static inline __u64 vdavinci_stencil_floats(const struct vdavinci_stencil *stenc
  * @src: F32 or F16, or as below. Its channels are contiguous.
  * @weights: see below
  * @bias: where the sums start: F32, contiguous, and padded to whole panels; may be absent
- * @scale: like @bias; only for integers
+ * @scale: like @bias; only for DENSE, whose sums it multiplies
  * @next: a hint: the @weights of the next DENSE, which have the same shape; may be absent
  * @epilogue: starts from the result
  *
  * DENSE sums over all taps and channels, with zeros around @src, by fused multiply-adds in
  * ascending order of row, column and channel: k terms. A matrix product is one row with one tap.
- * @weights are [panels][k][VDAVINCI_PANEL], F32 or F16, and each panel is contiguous. For a U8 @src
- * they are I8, [panels][k / 4, rounded up][VDAVINCI_PANEL * 4], with four terms of an output side
- * by side. Then @bias is I32, and the sum is exact and wraps. It is multiplied by @scale; or
- * without that it goes to an I32 @dst, and there is no epilogue. The cube's limits hold.
+ * @weights are [panels][k][VDAVINCI_PANEL], of a float type or I8, and each panel is contiguous.
+ * For a U8 @src they are I8, [panels][k / 4, rounded up][VDAVINCI_PANEL * 4], with four terms of an
+ * output side by side. Then @bias is I32, and the sum is exact and wraps. Without
+ * @scale it goes to an I32 @dst, and there is no epilogue. The cube's limits hold.
  *
  * DEPTHWISE makes each channel from the same one of @src, which may have any type. Taps outside
  * @src are left out. A sum has @weights of F32, [size][size][contiguous channels in whole panels].

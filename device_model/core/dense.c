@@ -13,7 +13,7 @@
 #define MAX_BLOCK_OUTPUTS 512U
 /* Of gathered terms, and of results that wait for the epilogue: what stays in L1. */
 #define BATCH_WORDS 3072U
-/* For fewer pixels, the micro-kernel converts F16 weights as it reads them. */
+/* For fewer pixels, the micro-kernel converts narrow weights as it reads them. */
 #define MIN_WIDENED_PIXELS 12
 
 #define MAX_BATCH_WORDS (VD_STRIP_ROWS * (2 * MAX_DEPTH + 2 * VD_MAX_LANES))
@@ -39,7 +39,7 @@ struct dense {
 	u32 run; /* pixels that follow each other in the output, and in the epilogue's inputs */
 	bool in_place; /* the source is A as it stands */
 	bool splits; /* bytes are widened, on both sides */
-	bool widens; /* F16 weights are */
+	bool widens; /* narrow weights are */
 	struct block step, block;
 	struct vd_terms gathered;
 	struct vd_dense batch;
@@ -52,8 +52,8 @@ static bool check_types(struct vd_core *core)
 
 	if (!integers && !vd_is_layer_type(layer->src.type))
 		return vd_tile_refuse(core, &layer->src.type);
-	if (integers ? layer->weights.type != VDAVINCI_TYPE_I8 :
-		       !vd_is_layer_type(layer->weights.type))
+	if (layer->weights.type != VDAVINCI_TYPE_I8 &&
+	    (integers || !layer->weights.type || layer->weights.type > VDAVINCI_TYPE_BF16))
 		return vd_tile_refuse(core, &layer->weights.type);
 	if (layer->weights.stride[VDAVINCI_ROW] != (integers ? 4L : 1L) * VDAVINCI_PANEL ||
 	    layer->weights.stride[VDAVINCI_COLUMN] != 1)
@@ -83,7 +83,7 @@ static bool resolve(struct dense *job)
 	    terms * pixels * outputs > VDAVINCI_MAX_CUBE_MACS)
 		return vd_core_raise(core, VDAVINCI_FAULT_TILE_SIZE, 0);
 	job->terms = terms;
-	job->word_terms = layer->weights.type == VDAVINCI_TYPE_I8 ? 4 : 1;
+	job->word_terms = layer->src.type == VDAVINCI_TYPE_U8 ? 4 : 1;
 	job->words = DIV_ROUND_UP(job->terms, job->word_terms);
 	shape[VDAVINCI_PLANE] = outputs / VDAVINCI_PANEL;
 	shape[VDAVINCI_ROW] = job->words;
@@ -132,7 +132,7 @@ static void choose_loops(struct dense *job)
 			 stride[VDAVINCI_ROW] * axis[1].stride * layer->columns) &&
 		layer->image.view.type != VDAVINCI_TYPE_F16 && job->terms % job->word_terms == 0;
 	job->splits = job->word_terms > 1 && simd->integer_group == 2;
-	job->widens = job->weights.type == VDAVINCI_TYPE_F16 &&
+	job->widens = job->word_terms == 1 && job->weights.type != VDAVINCI_TYPE_F32 &&
 		      layer->rows * layer->columns >= MIN_WIDENED_PIXELS;
 	layer->direct &= layer->outputs % simd->lanes == 0;
 
@@ -182,7 +182,9 @@ static void prepare_b(struct dense *job)
 		vd_simd_load_rows(job->core->simd, &to, &from, panels, words);
 	else
 		to = from;
-	batch->type = job->widens ? VDAVINCI_TYPE_F32 : from.type;
+	batch->type = job->word_terms > 1 ? VD_TYPE_I8_GROUP :
+		      job->widens	  ? VDAVINCI_TYPE_F32 :
+					    from.type;
 	batch->b = to.base;
 	batch->panel_pitch = to.stride[VDAVINCI_ROW];
 	batch->columns = block->columns;
@@ -302,8 +304,8 @@ bool vd_cube_dense(struct vd_core *core)
 
 	if (!vd_layer_begin(core, &job.layer,
 			    VD_LAYER_CHANNELS | VD_LAYER_WEIGHTS | VD_LAYER_BIAS | VD_LAYER_NEXT |
-				    VD_LAYER_EPILOGUE |
-				    (integers ? VD_LAYER_FILL | VD_LAYER_SCALE : 0)) ||
+				    VD_LAYER_EPILOGUE | VD_LAYER_SCALE |
+				    (integers ? VD_LAYER_FILL : 0)) ||
 	    !check_types(core))
 		return false;
 	if (!job.layer.rows)

@@ -123,8 +123,10 @@ bool vd_layer_resolve_result(struct vd_core *core, struct vd_layer *job)
 	const struct vdavinci_layer *layer = &core->descriptor.layer;
 
 	if (!vd_layer_resolve_vector(core, job, &job->bias, &layer->bias,
-				     layer->weights.type == VDAVINCI_TYPE_I8 ? VDAVINCI_TYPE_I32 :
-									       VDAVINCI_TYPE_F32) ||
+				     layer->weights.type == VDAVINCI_TYPE_I8 &&
+						     layer->src.type == VDAVINCI_TYPE_U8 ?
+					     VDAVINCI_TYPE_I32 :
+					     VDAVINCI_TYPE_F32) ||
 	    !vd_tile_resolve(core, &job->epilogue.dst, &layer->dst, layer->shape, VD_WRITE) ||
 	    !vd_map_resolve(core, &job->epilogue, &layer->epilogue, layer->shape))
 		return false;

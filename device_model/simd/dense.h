@@ -7,7 +7,7 @@
 #include "tail.h"
 
 /* Bytes of one output's weights, for one word of depth. */
-#define WEIGHT_SIZE(type) ((type) == VDAVINCI_TYPE_F16 ? sizeof(u16) : sizeof(u32))
+#define WEIGHT_SIZE(type) ((type) == VD_TYPE_I8_GROUP ? sizeof(u32) : vdavinci_type_size(type))
 
 static __always_inline s64 weight_offset(size_t column, s64 panel_pitch, u32 type)
 {
@@ -19,7 +19,7 @@ typedef vfloat sums_t[VD_STRIP_ROWS][VD_TAIL_VECTORS];
 
 static __always_inline vfloat add_weighted(vfloat weights, vfloat term, vfloat sum, u32 type)
 {
-	if (type == VDAVINCI_TYPE_I8)
+	if (type == VD_TYPE_I8_GROUP)
 		return add_products(weights, term, sum, INTEGER_PRODUCTS);
 #if LANES >= 8 && defined(__FMA__)
 	/* Left to choose among the instruction's forms here, a compiler spills some sums. */
@@ -38,7 +38,7 @@ static __always_inline void add_dense_products(sums_t sums, const u8 *a, s64 a_p
 	UNROLL
 	for (size_t v = 0; v < vectors; v++)
 		weights[v] = read_vector(b + weight_offset(v * LANES, panel_pitch, type),
-					 type == VDAVINCI_TYPE_F16 ? type : VDAVINCI_TYPE_F32, 0);
+					 type == VD_TYPE_I8_GROUP ? VDAVINCI_TYPE_F32 : type, 0);
 	UNROLL
 	for (u32 r = 0; r < rows; r++) {
 		vfloat term = splat_from(a + r * a_pitch);
@@ -62,9 +62,10 @@ static __always_inline void finish_tile(const struct vd_dense *job, sums_t value
 		return;
 	}
 	if (integers)
-		EACH_VECTOR(*value =
-				    __builtin_convertvector((vint)*value, vfloat) *
-				    load_floats(job->scale + (column + i * LANES) * sizeof(float)));
+		EACH_VECTOR(*value = __builtin_convertvector((vint)*value, vfloat));
+	if (job->scale)
+		EACH_VECTOR(*value *=
+			    load_floats(job->scale + (column + i * LANES) * sizeof(float)));
 	WITH_LAYER_TYPE(tail->out.type, finish_pixels, tail, values, pixels, vectors, VDAVINCI_ROW,
 			0, row, column);
 }
@@ -113,7 +114,7 @@ static __always_inline void dense_tile(const struct vd_dense *job, u32 row, u32 
 	}
 	if (job->depth % 2)
 		add_dense_products(values, a, a_pitch, b, panel_pitch, pixels, vectors, type);
-	finish_tile(job, values, row, column, pixels, vectors, type == VDAVINCI_TYPE_I8);
+	finish_tile(job, values, row, column, pixels, vectors, type == VD_TYPE_I8_GROUP);
 }
 
 /* Before each tile, it prefetches @share bytes of each row of the next strip's A. */
@@ -162,20 +163,17 @@ static __always_inline void dense_strips(struct vd_dense *job, u32 type)
 	}
 }
 
-static noinline void dense_floats(struct vd_dense *job)
-{
-	dense_strips(job, VDAVINCI_TYPE_F32);
-}
+#define DENSE_OF(name, type)                            \
+	static noinline void name(struct vd_dense *job) \
+	{                                               \
+		dense_strips(job, type);                \
+	}
 
-static noinline void dense_halves(struct vd_dense *job)
-{
-	dense_strips(job, VDAVINCI_TYPE_F16);
-}
-
-static noinline void dense_integers(struct vd_dense *job)
-{
-	dense_strips(job, VDAVINCI_TYPE_I8);
-}
+DENSE_OF(dense_floats, VDAVINCI_TYPE_F32)
+DENSE_OF(dense_halves, VDAVINCI_TYPE_F16)
+DENSE_OF(dense_brain_floats, VDAVINCI_TYPE_BF16)
+DENSE_OF(dense_bytes, VDAVINCI_TYPE_I8)
+DENSE_OF(dense_integers, VD_TYPE_I8_GROUP)
 
 static void dense(struct vd_dense *job)
 {
@@ -183,6 +181,10 @@ static void dense(struct vd_dense *job)
 		dense_floats(job);
 	else if (job->type == VDAVINCI_TYPE_F16)
 		dense_halves(job);
+	else if (job->type == VDAVINCI_TYPE_BF16)
+		dense_brain_floats(job);
+	else if (job->type == VDAVINCI_TYPE_I8)
+		dense_bytes(job);
 	else
 		dense_integers(job);
 }

@@ -126,7 +126,7 @@ struct vd_dense {
 	u32 rows;
 	u32 columns;
 	u32 depth; /* in 32-bit words of a row of @a */
-	u32 type; /* of the weights */
+	u32 type; /* of the weights; VD_TYPE_I8_GROUP if @a is integers too */
 	const u8 *a;
 	s64 a_pitch;
 	bool fetches_a; /* it is not in the cache yet */
@@ -134,7 +134,7 @@ struct vd_dense {
 	s64 panel_pitch;
 	const u8 *init; /* zero if NULL */
 	s64 init_pitch;
-	const u8 *scale; /* for integers; may be NULL */
+	const u8 *scale; /* may be NULL */
 	struct vd_tail tail;
 	/* Each strip prefetches a share of the next weights, and moves @next_b on. */
 	const u8 *next_b;

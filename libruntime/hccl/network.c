@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "network.h"
 
+#include <dlfcn.h>
 #include <signal.h>
 #include <ucp/api/ucp.h>
 #include <ucs/debug/debug.h>
@@ -35,13 +36,47 @@ struct sending {
 	struct message message;
 };
 
-/* UCX takes these as it is loaded. They are the program's. */
-[[gnu::constructor]] static void give_signals_back(void)
+#define UCX_CALLS(X)                      \
+	X(ucp_am_send_nbx)                \
+	X(ucp_cleanup)                    \
+	X(ucp_config_modify)              \
+	X(ucp_config_read)                \
+	X(ucp_config_release)             \
+	X(ucp_conn_request_query)         \
+	X(ucp_ep_close_nbx)               \
+	X(ucp_ep_create)                  \
+	X(ucp_init_version)               \
+	X(ucp_listener_create)            \
+	X(ucp_listener_destroy)           \
+	X(ucp_listener_query)             \
+	X(ucp_listener_reject)            \
+	X(ucp_request_free)               \
+	X(ucp_worker_arm)                 \
+	X(ucp_worker_create)              \
+	X(ucp_worker_destroy)             \
+	X(ucp_worker_get_efd)             \
+	X(ucp_worker_progress)            \
+	X(ucp_worker_set_am_recv_handler) \
+	X(ucs_debug_disable_signal)       \
+	X(ucs_status_string)
+
+static struct {
+#define DECLARE(name) typeof(name) *name;
+	UCX_CALLS(DECLARE)
+} ucx;
+static bool has_ucx;
+
+/* Only for a job of several hosts: as it is loaded, UCX takes signals and patches the C library. */
+static void load_ucx(void)
 {
 	static const int taken[] = { SIGILL, SIGSEGV, SIGBUS, SIGFPE, SIGHUP };
+	void *library = dlopen("libucp.so.0", RTLD_NOW);
 
-	for (size_t i = 0; i < countof(taken); i++)
-		ucs_debug_disable_signal(taken[i]);
+	has_ucx = library;
+#define FIND(name) has_ucx = has_ucx && (ucx.name = (typeof(ucx.name))dlsym(library, #name));
+	UCX_CALLS(FIND)
+	for (size_t i = 0; has_ucx && i < countof(taken); i++)
+		ucx.ucs_debug_disable_signal(taken[i]);
 }
 
 static void on_error(void *argument, ucp_ep_h, ucs_status_t)
@@ -63,7 +98,7 @@ static ucp_ep_h add_connection(struct network *network, struct link *link, bool 
 	params.field_mask |= UCP_EP_PARAM_FIELD_ERR_HANDLER | UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE;
 	params.err_mode = UCP_ERR_HANDLING_MODE_PEER;
 	params.err_handler = (ucp_err_handler_t){ on_error, connection };
-	if (ucp_ep_create(network->worker, &params, &connection->endpoint)) {
+	if (ucx.ucp_ep_create(network->worker, &params, &connection->endpoint)) {
 		g_free(connection);
 		return nullptr;
 	}
@@ -77,7 +112,7 @@ static void on_request(ucp_conn_request_h request, void *argument)
 	struct network *network = argument;
 	struct host host;
 
-	ucp_conn_request_query(request, &client);
+	ucx.ucp_conn_request_query(request, &client);
 	host = host_of((struct sockaddr *)&client.client_address);
 	const bool is_refused = network->allowed &&
 				!g_strv_contains((const char *const *)network->allowed, host.ip);
@@ -86,7 +121,7 @@ static void on_request(ucp_conn_request_h request, void *argument)
 		network->refused = host;
 	/* The last resort, because a rejection can trip an assertion in UCX 1.13. */
 	if (network->connections->len >= MAX_CONNECTIONS)
-		ucp_listener_reject(network->listener, request);
+		ucx.ucp_listener_reject(network->listener, request);
 	else
 		add_connection(network, nullptr, is_refused,
 			       (ucp_ep_params_t){ UCP_EP_PARAM_FIELD_CONN_REQUEST,
@@ -131,20 +166,22 @@ static ucs_status_t start_worker(struct network *network, const char *interface)
 	ucp_config_t *config;
 	ucs_status_t status = UCS_OK;
 
-	TRY(ucp_config_read(nullptr, nullptr, &config));
+	TRY(ucx.ucp_config_read(nullptr, nullptr, &config));
 	for (size_t i = 0; i < countof(settings); i++)
-		status = status ?: ucp_config_modify(config, settings[i][0], settings[i][1]);
-	status = status ?:
-			  ucp_init(&(ucp_params_t){ UCP_PARAM_FIELD_FEATURES,
-						    UCP_FEATURE_AM | UCP_FEATURE_WAKEUP },
-				   config, &network->context);
-	ucp_config_release(config);
+		status = status ?: ucx.ucp_config_modify(config, settings[i][0], settings[i][1]);
+	status =
+		status ?:
+			ucx.ucp_init_version(UCP_API_MAJOR, UCP_API_MINOR,
+					     &(ucp_params_t){ UCP_PARAM_FIELD_FEATURES,
+							      UCP_FEATURE_AM | UCP_FEATURE_WAKEUP },
+					     config, &network->context);
+	ucx.ucp_config_release(config);
 	TRY(status);
-	TRY(ucp_worker_create(network->context,
-			      &(ucp_worker_params_t){ UCP_WORKER_PARAM_FIELD_THREAD_MODE,
-						      UCS_THREAD_MODE_SERIALIZED },
-			      &network->worker));
-	return ucp_worker_set_am_recv_handler(
+	TRY(ucx.ucp_worker_create(network->context,
+				  &(ucp_worker_params_t){ UCP_WORKER_PARAM_FIELD_THREAD_MODE,
+							  UCS_THREAD_MODE_SERIALIZED },
+				  &network->worker));
+	return ucx.ucp_worker_set_am_recv_handler(
 		network->worker,
 		&(ucp_am_handler_param_t){
 			UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_FLAGS |
@@ -157,14 +194,14 @@ static ucs_status_t start_listener(struct network *network, struct host *host)
 	const struct sockaddr_storage address = host_address(host);
 	ucp_listener_attr_t bound = { UCP_LISTENER_ATTR_FIELD_SOCKADDR };
 
-	TRY(ucp_listener_create(
+	TRY(ucx.ucp_listener_create(
 		network->worker,
 		&(ucp_listener_params_t){ UCP_LISTENER_PARAM_FIELD_SOCK_ADDR |
 						  UCP_LISTENER_PARAM_FIELD_CONN_HANDLER,
 					  { (const struct sockaddr *)&address, sizeof(address) },
 					  .conn_handler = { on_request, network } },
 		&network->listener));
-	TRY(ucp_listener_query(network->listener, &bound));
+	TRY(ucx.ucp_listener_query(network->listener, &bound));
 	network->own = address;
 	((struct sockaddr_in *)&network->own)->sin_port = 0;
 	host->port = host_of((struct sockaddr *)&bound.sockaddr).port;
@@ -174,6 +211,7 @@ static ucs_status_t start_listener(struct network *network, struct host *host)
 int network_open(struct host *host, GStrv allowed, message_handler *handler, void *context,
 		 struct network **network)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	g_autofree char *interface = host_interface(host);
 	struct network *opened = g_new(struct network, 1);
 	ucs_status_t status;
@@ -182,6 +220,12 @@ int network_open(struct host *host, GStrv allowed, message_handler *handler, voi
 				    .connections = g_ptr_array_new_with_free_func(g_free),
 				    .handler = handler,
 				    .handler_context = context };
+	pthread_once(&once, load_ucx);
+	if (!has_ucx) {
+		network_close(opened);
+		return FAIL(HCCL_E_NOT_SUPPORT, "Install Debian's libucx0.",
+			    "several hosts need UCX, and libucp.so.0 cannot be loaded");
+	}
 	status = interface ? start_worker(opened, interface) ?: start_listener(opened, host) :
 			     UCS_ERR_NO_DEVICE;
 	if (!status) {
@@ -193,14 +237,14 @@ int network_open(struct host *host, GStrv allowed, message_handler *handler, voi
 		HCCL_E_TCP_CONNECT,
 		"Check that the address is this host's. For another port, set HCCL_IF_BASE_PORT.",
 		"cannot listen at %s, port %u: %s", host->ip, host->port,
-		ucs_status_string(status));
+		ucx.ucs_status_string(status));
 }
 
 static void on_sent(void *request, ucs_status_t, void *argument)
 {
 	((struct sending *)argument)->network->requests--;
 	g_free(argument);
-	ucp_request_free(request);
+	ucx.ucp_request_free(request);
 }
 
 static ucp_request_param_t begin_request(struct network *network, uint32_t flags)
@@ -232,7 +276,7 @@ static void disconnect(struct network *network, guint index, bool at_once)
 
 	if (connection->link)
 		connection->link->endpoint = nullptr;
-	follow_request(network, &param, ucp_ep_close_nbx(connection->endpoint, &param));
+	follow_request(network, &param, ucx.ucp_ep_close_nbx(connection->endpoint, &param));
 	g_ptr_array_remove_index_fast(network->connections, index);
 }
 
@@ -240,7 +284,7 @@ bool network_progress(struct network *network)
 {
 	bool happened = false;
 
-	while (ucp_worker_progress(network->worker))
+	while (ucx.ucp_worker_progress(network->worker))
 		happened = true;
 	for (guint i = network->connections->len; i--;) {
 		if (((struct connection *)network->connections->pdata[i])->is_broken)
@@ -273,16 +317,16 @@ void network_close(struct network *network)
 		return;
 	network->handler = ignore_message;
 	if (network->listener)
-		ucp_listener_destroy(network->listener);
+		ucx.ucp_listener_destroy(network->listener);
 	drain(network);
 	while (network->connections->len)
 		disconnect(network, 0,
 			   ((struct connection *)network->connections->pdata[0])->is_broken);
 	drain(network);
 	if (network->worker)
-		ucp_worker_destroy(network->worker);
+		ucx.ucp_worker_destroy(network->worker);
 	if (network->context)
-		ucp_cleanup(network->context);
+		ucx.ucp_cleanup(network->context);
 	g_ptr_array_unref(network->connections);
 	g_strfreev(network->allowed);
 	g_free(network);
@@ -292,8 +336,9 @@ int network_arm(struct network *network)
 {
 	int fd;
 
-	return ucp_worker_get_efd(network->worker, &fd) || ucp_worker_arm(network->worker) ? -1 :
-											     fd;
+	return ucx.ucp_worker_get_efd(network->worker, &fd) || ucx.ucp_worker_arm(network->worker) ?
+		       -1 :
+		       fd;
 }
 
 const char *network_refused(const struct network *network)
@@ -331,6 +376,6 @@ void link_send(struct network *network, struct link *link, const struct message 
 
 	sending->message = *message;
 	follow_request(network, &param,
-		       ucp_am_send_nbx(link->endpoint, MESSAGE_ID, &sending->message,
-				       sizeof(*message), data, size, &param));
+		       ucx.ucp_am_send_nbx(link->endpoint, MESSAGE_ID, &sending->message,
+					   sizeof(*message), data, size, &param));
 }

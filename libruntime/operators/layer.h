@@ -12,7 +12,7 @@
 struct layer {
 	struct view x; /* its channels are contiguous */
 	/*
-	 * Dense: [groups][panels][k][16], or for I8 [groups][panels][k / 4][64].
+	 * Dense: [groups][panels][k][16], or for a U8 @x [groups][panels][k / 4][64].
 	 * Depthwise: [size][size][channels in whole panels], or absent for the greatest.
 	 * Winograd: [panels][points][channels][16]. The first and the last are contiguous.
 	 */

@@ -6,7 +6,7 @@
 #include "site.h"
 
 /* Our own modules stand between a program and its calls. */
-#define OWN_MODULES "/python/site-packages/a"
+#define OWN_MODULES "/python/site-packages/"
 
 #define PYTHON_CALLS(X)                                         \
 	X(int, Py_IsInitialized, void)                          \

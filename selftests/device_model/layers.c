@@ -68,7 +68,7 @@ static bool find_tap(const struct vdavinci_layer *layer, int64_t row, int64_t co
 static double dense_at(const struct vdavinci_layer *layer, int64_t p, int64_t r, int64_t c)
 {
 	int64_t terms = (int64_t)layer->axis[0].size * layer->axis[1].size * layer->channels,
-		group = layer->weights.type == I8 ? 4 : 1, place[2];
+		group = layer->src.type == U8 ? 4 : 1, place[2];
 	double sum = layer->bias.type ? element(&layer->bias, 0, 0, c) : 0;
 
 	for (int64_t k = 0; k < terms; k++)
@@ -123,14 +123,14 @@ static struct vdavinci_layer random_geometry(int outputs)
 static void add_weights(TEST_STATE, struct vdavinci_layer *layer, uint32_t type)
 {
 	uint32_t terms = layer->axis[0].size * layer->axis[1].size * layer->channels,
-		 group = type == I8 ? 4 : 1, outputs = PADDED(layer->shape[2]);
+		 group = layer->src.type == U8 ? 4 : 1, outputs = PADDED(layer->shape[2]);
 
 	layer->weights = OPERAND(SHAPE(outputs / VDAVINCI_PANEL, DIV_ROUND_UP(terms, group),
 				       VDAVINCI_PANEL * group),
-				 type, PACKED, type == I8 ? signed_byte : small_integer);
+				 type, PACKED, group > 1 ? signed_byte : small_integer);
 	if (random_bits() % 4)
-		layer->bias = OPERAND(SHAPE(1, 1, outputs), type == I8 ? I32 : F32, PACKED,
-				      small_integer);
+		layer->bias =
+			OPERAND(SHAPE(1, 1, outputs), group > 1 ? I32 : F32, PACKED, small_integer);
 	if (random_bits() % 2)
 		layer->next = layer->weights;
 }
@@ -173,8 +173,8 @@ TEST_F(device, dense_matches_a_plain_loop)
 				  SHAPE(layer.axis[0].source, layer.axis[1].source, layer.channels),
 				  integers ? U8 : random_between(F32, F16),
 				  integers ? any_byte : small_integer);
-		add_weights(_metadata, &layer, integers ? I8 : random_between(F32, F16));
-		if (integers && !exact) {
+		add_weights(_metadata, &layer, integers ? I8 : random_between(F32, I8));
+		if (integers ? !exact : round % 4 == 1) {
 			layer.scale =
 				OPERAND(SHAPE(1, 1, PADDED(layer.shape[2])), F32, PACKED, nullptr);
 			for (int64_t c = 0; c < PADDED(layer.shape[2]); c++)
@@ -322,7 +322,7 @@ TEST_F(device, limits_and_invalid_fields_fault)
 	EXPECT_FAULT_WITH(DENSE, layer, dense, scale, dense.src, "descriptor");
 	EXPECT_FAULT_WITH(DENSE, layer, dense, src.stride[2], 2, "descriptor");
 	EXPECT_FAULT_WITH(DENSE, layer, dense, weights.stride[1], 17, "descriptor");
-	EXPECT_FAULT_WITH(DENSE, layer, dense, weights.type, BF16, "descriptor");
+	EXPECT_FAULT_WITH(DENSE, layer, dense, weights.type, I16, "descriptor");
 	EXPECT_FAULT_WITH(DENSE, layer, dense, channels, 5000, "too large");
 	EXPECT_FAULT_WITH(DENSE, layer, dense, shape[1], 2049, "too large");
 	EXPECT_FAULT_WITH(DENSE, layer, dense, src.stride[0], 1L << 30, "out-of-bounds");

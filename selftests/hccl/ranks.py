@@ -15,6 +15,7 @@ import numpy as np
 
 import acl
 import aclnn
+from acl._library import bind
 
 library = ctypes.CDLL(str(aclnn.TOOLKIT / "lib64/libhccl.so"))
 NAMES = "int8 int16 int32 float16 float32 int64 uint64 uint8 uint16 uint32 float64"
@@ -269,8 +270,22 @@ def last_disagrees(own):
     sum_once(own, 4 + (own.rank == own.count - 1))
 
 
+def spans_two_blocks(own):
+    """UCX patches the C library's mremap(), which joins such blocks."""
+    granule, base, handle = 2 << 20, c_uint64(), c_uint64()
+    properties = np.array([0, 0, 4, 0, 1, 0, 0, 0], np.uint32).tobytes()
+    aclnn.check(bind("aclrtReserveMemAddress")(byref(base), 2 * granule, 0, 0, 1))
+    for offset in (0, granule):
+        aclnn.check(bind("aclrtMallocPhysical")(byref(handle), granule, properties, 0))
+        aclnn.check(bind("aclrtMapMem")(base.value + offset, granule, 0, handle, 0))
+    memory = base.value + granule - 16
+    own("AllReduce", own.upload(np.ones(8, np.float32)), memory, 8, FP32, 0)
+    own.expect(memory, np.full(8, own.count, np.float32))
+
+
 def shows_listeners(own):
     os.system("ss -Htln")
+    assert "libucs" not in Path("/proc/self/maps").read_text()
 
 
 if __name__ == "__main__":

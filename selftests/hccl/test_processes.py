@@ -9,9 +9,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-import ranks
 
 import aclnn
+import ranks
 
 ADDRESSES = ["10.77.0.1", "10.77.0.2"]
 HOST_OF_RANK = [0, 0, 1, 1]
@@ -107,6 +107,11 @@ def only(*names):
 
 def test_every_call(job):
     assert job("everything") == ["status 0"] * 4
+
+
+@only("two hosts")
+def test_mapped_memory_beside_ucx(job):
+    assert job("spans_two_blocks") == ["status 0"] * 4
 
 
 def test_a_rank_that_never_comes(job):

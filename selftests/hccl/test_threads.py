@@ -7,11 +7,11 @@ from ctypes import byref, c_int32, c_uint32, c_void_p
 
 import numpy as np
 import pytest
-import ranks
-from ranks import FP32, OPS, TYPES, Rank, call, in_threads
 
 import acl
 import aclnn
+import ranks
+from ranks import FP32, OPS, TYPES, Rank, call, in_threads
 
 PARA, PTR, NOT_SUPPORT, TIMEOUT, OPEN_FILE_FAILURE, REMOTE = 1, 2, 5, 9, 10, 21
 

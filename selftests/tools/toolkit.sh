@@ -25,7 +25,7 @@ test_public_headers_compile_alone_as_c99_and_cxx11() {
 test_libraries_export_exactly_what_the_headers_declare() {
 	find "$ASCEND_HOME_PATH/include" -name '*.h' -printf '#include "%p"\n' >all.c
 	"${CC:-gcc}" -fsyntax-only -aux-info declarations all.c
-	grep -oE '\bacl\w+ \(' declarations | tr -d ' (' | sort -u >declared
+	grep -v ' static ' declarations | grep -oE '\b(acl|Hccl|vdtf)\w+ \(' | tr -d ' (' | sort -u >declared
 	nm -D --defined-only --format=just-symbols "$ASCEND_HOME_PATH"/lib64/*.so | grep . | sort >exported
 	[ -s declared ]
 	diff declared exported

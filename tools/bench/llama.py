@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-"""llama.cpp on the device against its CPU backend, with Q8_0 weights: llama.py LLAMA-BENCH"""
+"""llama.cpp on the device, and our own layers, against its CPU backend: llama.py LLAMA-BENCH"""
 
 import json
 import os
@@ -10,7 +10,10 @@ import time
 
 import llama_cpp
 
+import acl
 import smollm
+import vdtf
+from decoder import Decoder
 from timing import missed, rng, verdict
 
 PROMPT_TOKENS, GENERATED_TOKENS = 512, 128
@@ -29,8 +32,27 @@ def tokens_per_second(model: llama_cpp.Llama, count: int, batch: int) -> float:
 
 
 def on_device(models: list[llama_cpp.Llama]) -> list[float]:
+    # vdtf has made a context of its own current.
+    acl.rt.set_device(0)
     work = (PROMPT_TOKENS, PROMPT_TOKENS), (GENERATED_TOKENS, 1)
     return [max(tokens_per_second(model, *sizes) for model in models) for sizes in work]
+
+
+def in_layers(model: Decoder) -> list[float]:
+    """The same; and then generation for eight sequences at once."""
+    speeds = []
+    for count, batch, sequences in (
+        (PROMPT_TOKENS, PROMPT_TOKENS, 1),
+        (GENERATED_TOKENS, 1, 1),
+        (GENERATED_TOKENS, 1, 8),
+    ):
+        start = time.perf_counter()
+        for _ in range(0, count, batch):
+            model({i: rng.integers(1000, size=batch).tolist() for i in range(sequences)})
+        speeds.append(sequences * count / (time.perf_counter() - start))
+        for i in range(sequences):
+            model.forget(i)
+    return speeds
 
 
 def on_cpu(program: str) -> list[float]:
@@ -50,10 +72,23 @@ def on_cpu(program: str) -> list[float]:
 def main() -> int:
     """Each side gets the better of its speeds with and without flash attention."""
     models = [smollm.load("Q8_0", True, flash_attn=flash, verbose=False) for flash in (False, True)]
-    rounds = [(on_device(models), on_cpu(sys.argv[1])) for _ in range(ROUNDS)]
-    for i, (what, target) in enumerate([("prompt", 1), ("generation", 0.8)]):
-        ours, peer = (statistics.median(speeds[side][i] for speeds in rounds) for side in (0, 1))
-        verdict(f"llama.cpp {what}, {ours:.0f} against {peer:.0f} tokens/s", ours / peer, target)
+    with vdtf.Devices() as devices:
+        layers = Decoder(smollm.REPOSITORY, devices, "int8")
+        rounds = [
+            (on_device(models), in_layers(layers), on_cpu(sys.argv[1])) for _ in range(ROUNDS)
+        ]
+    client, own, peer = (
+        [statistics.median(x) for x in zip(*side, strict=True)]
+        for side in zip(*rounds, strict=True)
+    )
+    for what, ours, other, target in [
+        ("llama.cpp's prompt", client[0], peer[0], 1),
+        ("llama.cpp's generation", client[1], peer[1], 0.8),
+        ("our layers' prompt", own[0], peer[0], 1.3),
+        ("our layers' generation", own[1], peer[1], 1),
+        ("eight sequences over one", own[2], own[1], 3),
+    ]:
+        verdict(f"{what}, {ours:.0f} against {other:.0f} tokens/s", ours / other, target)
     return bool(missed)
 
 

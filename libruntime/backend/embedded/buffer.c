@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Buffers and their handles. The program and the device each have their own mapping of one. */
+#include <sys/syscall.h>
+
 #include "embedded.h"
 #include "libruntime/common/host_memory.h"
 
@@ -110,8 +112,10 @@ bool vd_host_run_map(struct vd_run *run)
 	for (u32 i = 0; i < run->count; done += run->parts[i++]->window.size) {
 		const struct vd_window *part = &run->parts[i]->window;
 
-		if (mremap(part->memory, 0, part->size, MREMAP_MAYMOVE | MREMAP_FIXED,
-			   memory + done) == MAP_FAILED) {
+		/* Not mremap(): UCX 1.13, which MPI loads too, patches in one that drops the
+		 * address. */
+		if (syscall(SYS_mremap, part->memory, 0, part->size, MREMAP_MAYMOVE | MREMAP_FIXED,
+			    memory + done) < 0) {
 			munmap(memory, size);
 			return false;
 		}

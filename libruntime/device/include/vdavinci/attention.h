@@ -156,7 +156,7 @@ VD_INTRINSIC void vd_attention_multiply(const struct vdavinci_cube *cube)
 
 /* A rectangle of scores: from query @row of the tile on, and from @key on. */
 struct vd_attention_patch {
-	uint64_t key;
+	uint64_t key, stored_at;
 	uint32_t row, rows, keys;
 	int64_t seen; /* how many of the keys its first row sees */
 };
@@ -188,7 +188,7 @@ VD_TEMPLATE void vd_attention_scores(const struct vd_attention *args, struct vd_
 	s->score.n = p->keys;
 	VD_LOCAL_ROWS(&s->score.out, s->scores, pitch);
 	VD_LOCAL_ROWS(&s->score.a, s->queries + (uint64_t)p->row * args->depth, args->depth);
-	vd_set(&s->score.b, (void *)(address[2] + vd_offset(&args->k, VDAVINCI_ROW, p->key)),
+	vd_set(&s->score.b, (void *)(address[2] + vd_offset(&args->k, VDAVINCI_ROW, p->stored_at)),
 	       args->k.type, args->k.stride[VDAVINCI_COLUMN], args->k.stride[VDAVINCI_ROW]);
 	vd_attention_multiply(&s->score);
 
@@ -268,14 +268,19 @@ VD_TEMPLATE void vd_attention_accumulate(const struct vd_attention *args,
 	VD_LOCAL_ROWS(&s->gather.out, output, args->value_depth);
 	VD_LOCAL_ROWS(&s->gather.init, output, args->value_depth);
 	VD_LOCAL_ROWS(&s->gather.a, s->scores, pitch);
-	vd_set(&s->gather.b, (void *)(address[3] + vd_offset(&args->v, VDAVINCI_ROW, p->key)),
+	vd_set(&s->gather.b, (void *)(address[3] + vd_offset(&args->v, VDAVINCI_ROW, p->stored_at)),
 	       args->v.type, args->v.stride[VDAVINCI_ROW], args->v.stride[VDAVINCI_COLUMN]);
 	vd_attention_multiply(&s->gather);
 }
 
-/* @seen is how many keys the first of the @rows sees, which may be none or more than there are. */
+/*
+ * @seen is how many keys the first of the @rows sees, which may be none or more than there are.
+ * With
+ * @pages, the keys and values are in pages of tile_keys rows, and that has the number of each.
+ */
 VD_TEMPLATE void vd_attention_keys(const struct vd_attention *args, struct vd_attention_state *s,
-				   const uint64_t *address, uint32_t rows, int64_t seen)
+				   const uint64_t *address, uint32_t rows, int64_t seen,
+				   const uint32_t *pages)
 {
 	struct vd_attention_patch p;
 
@@ -283,6 +288,12 @@ VD_TEMPLATE void vd_attention_keys(const struct vd_attention *args, struct vd_at
 		int64_t clear = seen - (int64_t)p.key;
 
 		p.keys = vd_min(args->tile_keys, args->keys - p.key);
+		p.stored_at = p.key;
+		if (pages) {
+			p.keys = vd_min(p.keys, args->tile_keys - p.key % args->tile_keys);
+			p.stored_at = (uint64_t)pages[p.key / args->tile_keys] * args->tile_keys +
+				      p.key % args->tile_keys;
+		}
 		if (clear < p.keys && rows > VD_DIAGONAL_KEYS)
 			p.keys =
 				vd_min(p.keys, clear < VD_DIAGONAL_KEYS ?
@@ -311,51 +322,66 @@ VD_INTRINSIC void vd_attention_pass(struct vd_attention_state *s, uint32_t rows,
 	vd_map(&s->edge);
 }
 
+/* Once for a block. @local is aligned, and has VD_ATTENTION_FLOATS(). */
+VD_TEMPLATE void vd_attention_begin(const struct vd_attention *args, struct vd_attention_state *s,
+				    float *local)
+{
+	const uint32_t one = 0x3f800000;
+
+	vd_attention_prepare(args, s, local);
+	if (args->flags & VD_ATTENTION_CAUSAL) {
+		vd_attention_fill(s->hidden - args->tile_keys, args->tile_keys, 0);
+		vd_attention_fill(s->hidden, args->tile_keys, one);
+	}
+}
+
+/* A tile of queries, whose operands are at @address. The rest is as for vd_attention_keys(). */
+VD_TEMPLATE void vd_attention_tile(const struct vd_attention *args, struct vd_attention_state *s,
+				   const uint64_t *address, uint32_t rows, int64_t seen,
+				   const uint32_t *pages)
+{
+	const uint32_t lowest = 0xff7fffff;
+
+	vd_attention_fill(s->output, rows * args->value_depth, 0);
+	vd_attention_fill(s->sum, rows, 0);
+	/* Finite, so that a row of -inf gives exp(-inf) and no NaN. */
+	vd_attention_fill(s->maximum, rows, lowest);
+	VD_LOCAL_ROWS(&s->edge.dst, s->queries, args->depth);
+	vd_attention_part(&s->edge.src, &args->q, address[1], 0, 0);
+	vd_set(&s->edge.chain.input[0], 0, VDAVINCI_TYPE_NONE, 0, 0);
+	vd_attention_pass(s, rows, args->depth, VDAVINCI_STEP_MUL, VDAVINCI_ARG_IMMEDIATE,
+			  args->scale);
+
+	vd_attention_keys(args, s, address, rows, seen, pages);
+
+	VD_ACROSS(&s->edge.dst, s->sum);
+	VD_ACROSS(&s->edge.src, s->sum);
+	vd_set(&s->edge.chain.input[0], 0, VDAVINCI_TYPE_NONE, 0, 0);
+	vd_attention_pass(s, 1, rows, VDAVINCI_STEP_MAX, VDAVINCI_ARG_IMMEDIATE, 1e-30F);
+	vd_attention_part(&s->edge.dst, &args->out, address[0], 0, 0);
+	VD_LOCAL_ROWS(&s->edge.src, s->output, args->value_depth);
+	VD_PER_ROW(&s->edge.chain.input[0], s->sum);
+	vd_attention_pass(s, rows, args->value_depth, VDAVINCI_STEP_DIV, VDAVINCI_ARG_INPUT0, 0);
+}
+
 /* @local is aligned, and has VD_ATTENTION_FLOATS(). */
 VD_TEMPLATE void vd_attention_run(const struct vd_attention *args, float *local)
 {
-	const uint32_t one = 0x3f800000, lowest = 0xff7fffff;
 	const int causal = args->flags & VD_ATTENTION_CAUSAL;
 	uint32_t shape[VDAVINCI_AXES] = { 1, args->tile_queries, 1 };
 	struct vd_attention_state state, *s = &state;
 
-	vd_attention_prepare(args, s, local);
-	if (causal) {
-		vd_attention_fill(s->hidden - args->tile_keys, args->tile_keys, 0);
-		vd_attention_fill(s->hidden, args->tile_keys, one);
-	}
+	vd_attention_begin(args, s, local);
 	VD_FOR_EACH_TILE(index, &args->tiling) {
 		uint64_t address[VD_OPERANDS] = { args->out.address,  args->q.address,
 						  args->k.address,    args->v.address,
 						  args->bias.address, args->mask.address };
 		uint64_t query = index % args->tiling.loop[0].count * args->tile_queries;
-		uint32_t rows;
 
 		vd_tiling_locate(&args->tiling, index, address, VD_OPERANDS, shape);
-		rows = shape[VDAVINCI_ROW];
-		vd_attention_fill(s->output, rows * args->value_depth, 0);
-		vd_attention_fill(s->sum, rows, 0);
-		/* Finite, so that a row of -inf gives exp(-inf) and no NaN. */
-		vd_attention_fill(s->maximum, rows, lowest);
-		VD_LOCAL_ROWS(&s->edge.dst, s->queries, args->depth);
-		vd_attention_part(&s->edge.src, &args->q, address[1], 0, 0);
-		vd_set(&s->edge.chain.input[0], 0, VDAVINCI_TYPE_NONE, 0, 0);
-		vd_attention_pass(s, rows, args->depth, VDAVINCI_STEP_MUL, VDAVINCI_ARG_IMMEDIATE,
-				  args->scale);
-
-		vd_attention_keys(args, s, address, rows,
-				  causal ? (int64_t)query + args->diagonal + 1 :
-					   (int64_t)args->keys);
-
-		VD_ACROSS(&s->edge.dst, s->sum);
-		VD_ACROSS(&s->edge.src, s->sum);
-		vd_set(&s->edge.chain.input[0], 0, VDAVINCI_TYPE_NONE, 0, 0);
-		vd_attention_pass(s, 1, rows, VDAVINCI_STEP_MAX, VDAVINCI_ARG_IMMEDIATE, 1e-30F);
-		vd_attention_part(&s->edge.dst, &args->out, address[0], 0, 0);
-		VD_LOCAL_ROWS(&s->edge.src, s->output, args->value_depth);
-		VD_PER_ROW(&s->edge.chain.input[0], s->sum);
-		vd_attention_pass(s, rows, args->value_depth, VDAVINCI_STEP_DIV,
-				  VDAVINCI_ARG_INPUT0, 0);
+		vd_attention_tile(
+			args, s, address, shape[VDAVINCI_ROW],
+			causal ? (int64_t)query + args->diagonal + 1 : (int64_t)args->keys, 0);
 	}
 }
 
