@@ -322,7 +322,7 @@ TEST_F(device, limits_and_invalid_fields_fault)
 	EXPECT_FAULT_WITH(DENSE, layer, dense, scale, dense.src, "descriptor");
 	EXPECT_FAULT_WITH(DENSE, layer, dense, src.stride[2], 2, "descriptor");
 	EXPECT_FAULT_WITH(DENSE, layer, dense, weights.stride[1], 17, "descriptor");
-	EXPECT_FAULT_WITH(DENSE, layer, dense, weights.type, I16, "descriptor");
+	EXPECT_FAULT_WITH(DENSE, layer, dense, weights.type, I32, "descriptor");
 	EXPECT_FAULT_WITH(DENSE, layer, dense, channels, 5000, "too large");
 	EXPECT_FAULT_WITH(DENSE, layer, dense, shape[1], 2049, "too large");
 	EXPECT_FAULT_WITH(DENSE, layer, dense, src.stride[0], 1L << 30, "out-of-bounds");
