@@ -47,6 +47,7 @@ all:
 
 include libruntime/rules.mk
 include tools/rules.mk
+include tools/package/rules.mk
 include examples/rules.mk
 include selftests/rules.mk
 include tools/lint.mk

@@ -103,7 +103,6 @@ static aclError submit_word(uint16_t type, uint16_t flags, const uint64_t *word,
 aclError aclextStreamAwaitWord(const uint64_t *word, uint64_t value, aclrtStream stream)
 {
 	ENTER();
-	REQUIRE(word);
 	return submit_word(VDAVINCI_TASK_WAIT, VDAVINCI_WAIT_POLL, word, value, stream);
 }
 

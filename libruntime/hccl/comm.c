@@ -9,6 +9,17 @@
 thread_local const char *hccl_call;
 struct handle_table communicators = HANDLE_TABLE('H');
 
+/* A child has no watcher, and must not close what is its parent's. */
+static void forget_communicators(void)
+{
+	communicators = (struct handle_table)HANDLE_TABLE('H');
+}
+
+[[gnu::constructor]] static void watch_forks(void)
+{
+	pthread_atfork(nullptr, nullptr, forget_communicators);
+}
+
 static void comm_release(struct object *object)
 {
 	struct comm *comm = (struct comm *)object;
@@ -20,6 +31,7 @@ static void comm_release(struct object *object)
 	}
 	object_put(comm->watcher);
 	g_hash_table_unref(comm->streams);
+	g_array_unref(comm->children);
 	pthread_mutex_destroy(&comm->lock);
 }
 
@@ -33,6 +45,7 @@ int comm_create(uint32_t ranks, uint32_t rank, int32_t device, struct comm **com
 	created->ranks = ranks;
 	created->device = device;
 	created->streams = g_hash_table_new(nullptr, nullptr);
+	created->children = g_array_new(false, false, sizeof(struct token));
 	pthread_mutex_init(&created->lock, nullptr);
 	for (uint32_t i = 0; i < ranks; i++)
 		created->peers[i] = (struct peer){ .process = -1, .job_rank = i };

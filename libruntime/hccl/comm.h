@@ -45,6 +45,7 @@ struct comm {
 
 	pthread_mutex_t lock;
 	GHashTable *streams; /* how many of its calls each has, that are not known to be over */
+	GArray *children; /* the tokens of all that were ever made from it */
 
 	/* The rest is under the watcher's lock. */
 	struct watcher *watcher;

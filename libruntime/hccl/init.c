@@ -235,6 +235,17 @@ HcclResult HcclCommInitClusterInfoConfig(const char *clusterInfo, uint32_t rank,
 	return init_from_table(clusterInfo, rank, config, comm);
 }
 
+/* Or a late message of an earlier one with that id and those ranks would reach the new one. */
+static struct token unused_token(struct comm *parent, struct token token)
+{
+	GUARD(&parent->lock);
+	for (guint i = 0; i < parent->children->len; i++) {
+		if (token_equal(&token, &g_array_index(parent->children, struct token, i)))
+			token = token_derive(&token, "again", sizeof("again"));
+	}
+	return token;
+}
+
 HcclResult HcclCreateSubCommConfig(HcclComm *comm, uint32_t rankNum, uint32_t *rankIds,
 				   uint64_t subCommId, uint32_t subCommRankId,
 				   HcclCommConfig *config, HcclComm *subComm)
@@ -262,7 +273,11 @@ HcclResult HcclCreateSubCommConfig(HcclComm *comm, uint32_t rankNum, uint32_t *r
 			    subCommRankId, parent->rank);
 	request.token = token_derive(&request.token, &subCommId, sizeof(subCommId));
 	request.token = token_derive(&request.token, rankIds, rankNum * sizeof(*rankIds));
-	return join(parent->watcher, &request, subComm);
+	request.token = unused_token(parent, request.token);
+	TRY(join(parent->watcher, &request, subComm));
+	GUARD(&parent->lock);
+	g_array_append_val(parent->children, request.token);
+	return HCCL_SUCCESS;
 }
 
 static int check_devices(uint32_t count, const int32_t *devices)

@@ -241,8 +241,8 @@ def everything(own, rounds=6):
         check_uneven(own, seed, count, kind, op)
         check_pairs(own, seed, count, kind)
     members = list(range(own.rank % 2, own.count, 2))[::-1]
-    for number, group in enumerate([members, list(range(own.count))]):
-        with own.subgroup(group, number) as part:
+    for group in (members, list(range(own.count)), members):
+        with own.subgroup(group, 7) as part:
             check_reductions(part, 1, 1000, FP32, 0, False)
 
 

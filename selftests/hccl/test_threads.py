@@ -3,6 +3,7 @@
 
 import ctypes
 import json
+import os
 from ctypes import byref, c_int32, c_uint32, c_void_p
 
 import numpy as np
@@ -198,6 +199,14 @@ def test_queries():
         assert number.value == expected
     call("CommDestroy", comm)
     refused(PARA, "not a live", "CommDestroy", comm)
+
+
+def test_a_forked_child_cannot_destroy_a_communicator():
+    with Rank(0, 1, ranks.root_info()) as own:
+        if not (child := os.fork()):
+            os._exit(ranks.library.HcclCommDestroy(own.comm))
+        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == PARA
+        ranks.sum_once(own)
 
 
 TABLE = json.dumps(
