@@ -80,6 +80,7 @@ check-clients:
 		"$$(tools/setup/download nputop)/env/bin/python" -m pytest -q selftests/clients/test_nputop.py
 	@. $(ASCEND)/ascend-toolkit/set_env.sh && \
 		"$$(tools/setup/download transformers)/env/bin/python" -m pytest -qs selftests/clients/test_smollm.py
+	@selftests/run_python $(BUILD) embedded clients/test_chat.py
 
 bench:
 	@tools/setup/install build test bench

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 """Chats with SmolLM2: each line that you type gets an answer.
 
-pip install huggingface_hub jinja2 ml_dtypes numpy safetensors tokenizers; python3 chat.py
+pip install huggingface_hub jinja2 ml_dtypes numpy safetensors 'tokenizers>=1'; python3 chat.py
 """
 
 import argparse
@@ -13,7 +13,6 @@ from collections.abc import Iterator
 from huggingface_hub import hf_hub_download
 from jinja2.sandbox import SandboxedEnvironment
 from tokenizers import Tokenizer
-from tokenizers.decoders import DecodeStream
 
 import vdtf
 from decoder import Decoder, read_json
@@ -27,7 +26,7 @@ class Chat:
         settings = read_json(REPOSITORY, "tokenizer_config.json")
         self.model, self.tokenizer = (
             model,
-            Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json")),
+            Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json")).compile(),
         )
         self.template = SandboxedEnvironment().from_string(settings["chat_template"])
         self.end = self.tokenizer.token_to_id(settings["eos_token"])
@@ -40,7 +39,7 @@ class Chat:
         text = self.template.render(messages=self.messages, add_generation_prompt=True)
         tokens, stream, pieces = (
             self.tokenizer.encode(text).ids,
-            DecodeStream(skip_special_tokens=True),
+            self.tokenizer.decode_stream(skip_special_tokens=True),
             [],
         )
         kept = len(os.path.commonprefix([self.cached, tokens[:-1]]))
@@ -52,7 +51,7 @@ class Chat:
             self.cached, new = self.cached + new, [token]
             if token == self.end:
                 break
-            pieces.append(stream.step(self.tokenizer, token) or "")
+            pieces.append(stream.step(token) or "")
             yield pieces[-1]
         self.messages.append({"role": "assistant", "content": "".join(pieces)})
 

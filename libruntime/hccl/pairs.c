@@ -157,24 +157,34 @@ static int read_item(const struct comm *comm, const HcclSendRecvItem *given, str
 			 &item->span);
 }
 
-static int submit(HcclComm comm, const HcclSendRecvItem *items, size_t count, bool is_collective,
-		  aclrtStream stream)
+static int read_items(const struct comm *comm, const HcclSendRecvItem *items, struct batch *batch)
 {
-	const size_t size = sizeof(struct batch) + count * sizeof(struct item);
-	g_autofree struct batch *batch = g_malloc(size);
 	int to_itself = 0;
 
-	USE_COMM(found, comm);
-	*batch = (struct batch){ { .queue = queue_batch }, is_collective, count };
-	for (size_t i = 0; i < count; i++) {
-		TRY(read_item(found, &items[i], &batch->items[i]));
-		if (items[i].remoteRank == found->rank)
+	for (size_t i = 0; i < batch->count; i++) {
+		TRY(read_item(comm, &items[i], &batch->items[i]));
+		if (items[i].remoteRank == comm->rank)
 			to_itself += batch->items[i].sends ? 1 : -1;
 	}
 	if (to_itself)
 		return FAIL(HCCL_E_PARA, "Put both in one HcclBatchSendRecv().",
-			    "rank %u would wait for itself", found->rank);
-	return work_submit(found, &batch->work, size, stream);
+			    "rank %u would wait for itself", comm->rank);
+	return 0;
+}
+
+static int submit(HcclComm comm, const HcclSendRecvItem *items, size_t count, bool is_collective,
+		  aclrtStream stream)
+{
+	const size_t size = sizeof(struct batch) + count * sizeof(struct item);
+	struct batch *batch;
+	int result;
+
+	USE_COMM(found, comm);
+	batch = g_malloc(size);
+	*batch = (struct batch){ { .queue = queue_batch }, is_collective, count };
+	result = read_items(found, items, batch) ?: work_submit(found, &batch->work, size, stream);
+	g_free(batch);
+	return result;
 }
 
 HcclResult HcclSend(void *sendBuf, uint64_t count, HcclDataType dataType, uint32_t destRank,

@@ -3,6 +3,7 @@
 
 #include <ifaddrs.h>
 #include <netdb.h>
+#include <unistd.h>
 
 #define MAX_FILE_SIZE (1 << 20)
 #define MAX_SECONDS INT32_MAX
@@ -150,11 +151,13 @@ int read_json_file(const char *path, char **text, json_t **json)
 	json_error_t error;
 	size_t size, start;
 
-	errno = 0;
-	if (stat(path, &status) || !S_ISREG(status.st_mode) || status.st_size > MAX_FILE_SIZE ||
-	    !g_file_get_contents(path, text, &size, nullptr))
+	if (stat(path, &status) || access(path, R_OK))
 		return FAIL(HCCL_E_OPEN_FILE_FAILURE, "Check the path.", "cannot read %s: %s", path,
-			    errno ? strerror(errno) : "it is not a file of at most 1 MiB");
+			    strerror(errno));
+	if (!S_ISREG(status.st_mode) || status.st_size > MAX_FILE_SIZE ||
+	    !g_file_get_contents(path, text, &size, nullptr))
+		return FAIL(HCCL_E_OPEN_FILE_FAILURE, "Check the path.",
+			    "%s is not a file of at most 1 MiB", path);
 	if (strlen(*text) != size)
 		return FAIL(HCCL_E_PARA, "Save it as UTF-8.", "%s, line 1: this is not UTF-8 text",
 			    path);

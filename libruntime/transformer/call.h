@@ -27,11 +27,4 @@ extern thread_local const char *vdtf_call;
 	EXPECT(name, "%s (%p) is not a live handle", #handle, handle); \
 	GUARD(&(name)->lock)
 
-static inline void free_variable(void *variable)
-{
-	__builtin_free(*(void **)variable);
-}
-
-#define FREED [[gnu::cleanup(free_variable)]]
-
 #endif

@@ -74,18 +74,19 @@ struct batch {
 
 static aclError copy_shared_pages(const struct batch *batch, aclrtStream stream)
 {
+	char *const pages = batch->layer->pages;
 	const vdtfConfig *config = &batch->layer->config;
 	const size_t planes = 2UL * config->kvHeads, width = pages_size(config, 1) / planes,
 		     pitch = width * batch->cache->page_count;
 
-	for (uint32_t i = 0; i < batch->count; i++) {
+	for (uint32_t i = 0; pages && i < batch->count; i++) {
 		const struct sequence *sequence = cache_find(batch->cache, batch->sequences[i].id);
 
 		if (sequence->copied_page != NO_PAGE)
-			TRY(aclrtMemcpy2dAsync(
-				batch->pages + sequence->pages[sequence->copied_place] * width,
-				pitch, batch->pages + sequence->copied_page * width, pitch, width,
-				planes, ACL_MEMCPY_DEVICE_TO_DEVICE, stream));
+			TRY(aclrtMemcpy2dAsync(pages + sequence->pages[sequence->copied_place] *
+							       width,
+					       pitch, pages + sequence->copied_page * width, pitch,
+					       width, planes, ACL_MEMCPY_DEVICE_TO_DEVICE, stream));
 	}
 	return ACL_SUCCESS;
 }

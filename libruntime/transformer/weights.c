@@ -126,12 +126,33 @@ void free_device_memory(void *memory)
 		aclrtFree(memory);
 }
 
+/* @row has room for one. */
+static aclError pack(const struct selection *selection, const struct matrix *matrix, char *packed,
+		     float *row)
+{
+	int64_t output = 0;
+
+	for (const struct rows *group = selection->groups;
+	     group < selection->groups + countof(selection->groups); group++) {
+		for (uint64_t i = group->first; i < group->first + group->count; i++) {
+			TRY(read_floats(group->name, selection->type, group->matrix,
+					i * selection->pitch + selection->first_column,
+					selection->columns, row));
+			EXPECT(matrix->type != ACL_FLOAT16 ||
+				       isfinite((float)(_Float16)extreme_of(row, matrix->inputs)),
+			       "%s has a number that is too large for ACL_FLOAT16", group->name);
+			(matrix->type == ACL_INT4 ? pack_nibbles : pack_column)(matrix, packed,
+										output++, row);
+		}
+	}
+	return ACL_SUCCESS;
+}
+
 aclError matrix_create(const struct selection *selection, aclDataType type, struct matrix *matrix)
 {
 	const struct rows *groups = selection->groups;
-	FREED char *packed = nullptr;
-	FREED float *row = nullptr;
-	int64_t output = 0;
+	aclError result;
+	char *packed;
 	size_t size;
 
 	*matrix = (struct matrix){ nullptr, type,
@@ -141,39 +162,33 @@ aclError matrix_create(const struct selection *selection, aclDataType type, stru
 	       "a rank has %lu inputs of %s, and ACL_INT4 takes a multiple of %d",
 	       selection->columns, groups->name, GROUP);
 	size = scales_offset(matrix) + scale_count(matrix) * sizeof(float);
-	packed = calloc(1, size);
-	row = calloc(selection->columns, sizeof(*row));
-	if (!packed || !row)
+	packed = calloc(1, size + selection->columns * sizeof(float));
+	if (!packed)
 		return FAIL_NO_MEMORY();
-	for (const struct rows *group = groups; group < groups + countof(selection->groups);
-	     group++) {
-		for (uint64_t i = group->first; i < group->first + group->count; i++) {
-			TRY(read_floats(group->name, selection->type, group->matrix,
-					i * selection->pitch + selection->first_column,
-					selection->columns, row));
-			EXPECT(type != ACL_FLOAT16 ||
-				       isfinite((float)(_Float16)extreme_of(row, matrix->inputs)),
-			       "%s has a number that is too large for ACL_FLOAT16", group->name);
-			(type == ACL_INT4 ? pack_nibbles : pack_column)(matrix, packed, output++,
-									row);
-		}
-	}
-	return upload(packed, size, &matrix->memory);
+	result = pack(selection, matrix, packed, (float *)(packed + size)) ?:
+			 upload(packed, size, &matrix->memory);
+	free(packed);
+	return result;
 }
 
 aclError norm_create(const vdtfConfig *config, aclDataType type, const void *weights,
 		     const void *bias, struct norm *norm)
 {
-	FREED float *floats = calloc(2UL * config->hiddenSize, sizeof(*floats));
+	aclError result;
+	float *floats;
 
 	*norm = (struct norm){ nullptr, config->hiddenSize, config->norm, config->epsilon, bias };
+	EXPECT(!bias || config->norm == VDTF_LAYER_NORM, "an RMS norm has no bias");
+	floats = calloc(2UL * config->hiddenSize, sizeof(*floats));
 	if (!floats)
 		return FAIL_NO_MEMORY();
-	EXPECT(!bias || config->norm == VDTF_LAYER_NORM, "an RMS norm has no bias");
-	TRY(read_floats("a norm's weight", type, weights, 0, norm->size, floats));
-	TRY(bias ? read_floats("a norm's bias", type, bias, 0, norm->size, floats + norm->size) :
-		   0);
-	return upload(floats, 2 * norm->size * sizeof(*floats), (void **)&norm->memory);
+	result = read_floats("a norm's weight", type, weights, 0, norm->size, floats);
+	if (!result && bias)
+		result = read_floats("a norm's bias", type, bias, 0, norm->size,
+				     floats + norm->size);
+	result = result ?: upload(floats, 2 * norm->size * sizeof(*floats), (void **)&norm->memory);
+	free(floats);
+	return result;
 }
 
 static void plan_nibbles_product(struct plan *plan, const struct view *y, const struct view *x,

@@ -2,8 +2,6 @@
 """The chat recipe's logits, against those of transformers in fp32."""
 
 import os
-import subprocess
-import sys
 from functools import cache
 
 import numpy as np
@@ -11,11 +9,11 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-import chat
 import vdtf
 from decoder import Decoder
 
 os.environ["VDAVINCI_DEVICES"] = "3"
+REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TEXT = "A harbour pilot boards each ship at dawn, and steers it past the sandbanks. " * 9
 STEPS = 20
 
@@ -29,8 +27,8 @@ def round_to_int4(matrix):
 @cache
 def expected(in_int4):
     """Four bits change so small a model a lot, so there the reference has them too."""
-    tokens = AutoTokenizer.from_pretrained(chat.REPOSITORY)(TEXT).input_ids
-    model = AutoModelForCausalLM.from_pretrained(chat.REPOSITORY, dtype=torch.float32)
+    tokens = AutoTokenizer.from_pretrained(REPOSITORY)(TEXT).input_ids
+    model = AutoModelForCausalLM.from_pretrained(REPOSITORY, dtype=torch.float32)
     with torch.no_grad():
         for module in model.modules():
             if in_int4 and isinstance(module, torch.nn.Linear):
@@ -45,17 +43,10 @@ def expected(in_int4):
 def test_logits(weights, bound, count):
     tokens, logits = expected(weights == "int4")
     with vdtf.Devices(range(count)) as devices:
-        model = Decoder(chat.REPOSITORY, devices, weights)
+        model = Decoder(REPOSITORY, devices, weights)
         steps = [tokens[: 1 - STEPS], *([token] for token in tokens[1 - STEPS :])]
         ours = np.concatenate([model({0: new}) for new in steps])
     error = np.abs(ours - logits).max() / np.abs(logits).max()
     print(f" {weights} on {count} differs by {error:.2g} of the largest logit")
     assert error <= bound
     assert (ours.argmax(1) == logits.argmax(1)).all()
-
-
-def test_the_chat_remembers():
-    questions = "What is the capital of France?\nWhich river flows through that city?\n"
-    answers = subprocess.check_output([sys.executable, chat.__file__], input=questions, text=True)
-    assert "Paris" in answers
-    assert "Seine" in answers

@@ -362,7 +362,7 @@ TEST_F(device, bad_files_are_refused)
 	EXPECT_REFUSED(sizeof(file), "for Ascend310P3");
 	header->version++;
 	EXPECT_REFUSED(sizeof(file), "format version 2");
-	strcpy((char *)file, "IMOD");
+	memcpy(file, "IMOD", sizeof("IMOD"));
 	EXPECT_REFUSED(sizeof(file), "Huawei");
 	EXPECT_ERROR(ACL_ERROR_INVALID_FILE, aclmdlLoadFromFile(scratch_directory, &model),
 		     "regular file");

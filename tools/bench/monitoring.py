@@ -33,7 +33,7 @@ def time_npu_smi(folder: Path, devices_each: int) -> None:
         "VDAVINCI_DEVICES": str(DEVICES),
         "VDAVINCI_STATS_DIR": str(folder / "stats"),
     }
-    command = [om.TOOLKIT / "../../driver/tools/npu-smi", "info"]
+    command = [aclnn.TOOLKIT / "../../driver/tools/npu-smi", "info"]
     with ExitStack() as owner:
         for number in range(PROCESSES):
             devices = [str((number + i) % DEVICES) for i in range(devices_each)]
@@ -46,8 +46,8 @@ def time_npu_smi(folder: Path, devices_each: int) -> None:
                 )
             )
             assert holder.stdout and holder.stdout.readline()
-        run = partial(subprocess.check_output, command, env=environment)
-        assert run().count(b"| python") == PROCESSES * devices_each
+        run = partial(subprocess.check_output, command, env=environment, text=True)
+        assert run().count("| python") == PROCESSES * devices_each
         seconds = timing.time_runs(run, 1)
     print(
         f"npu-smi info, {PROCESSES} processes on {devices_each} of {DEVICES} devices each: {seconds * 1e3:.1f} ms"

@@ -72,8 +72,8 @@ static void *run(void *argument)
 
 static double best_rate(double (*step)(struct job *job), uint32_t count, size_t size)
 {
-	g_autofree struct job *jobs = g_new(struct job, count);
-	g_autofree GThread **threads = g_new(GThread *, count);
+	struct job *jobs = g_new(struct job, count);
+	GThread **threads = g_new(GThread *, count);
 	double sum = 0;
 
 	for (uint32_t i = 0; i < count; i++)
@@ -85,6 +85,8 @@ static double best_rate(double (*step)(struct job *job), uint32_t count, size_t 
 		sum += jobs[i].best;
 		g_free(jobs[i].memory);
 	}
+	g_free((void *)threads);
+	g_free(jobs);
 	return sum;
 }
 

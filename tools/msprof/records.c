@@ -69,12 +69,15 @@ static bool parse(const char *bytes, size_t room, uint64_t origin_ns, struct eve
 
 static void visit_as_utf8(struct event event, void (*visit)(const struct event *event))
 {
-	g_autofree char *name = nullptr, *detail = nullptr;
+	g_autofree char *name = g_utf8_validate(event.name, -1, nullptr) ?
+					nullptr :
+					g_utf8_make_valid(event.name, -1);
+	g_autofree char *detail = g_utf8_validate(event.detail, -1, nullptr) ?
+					  nullptr :
+					  g_utf8_make_valid(event.detail, -1);
 
-	if (!g_utf8_validate(event.name, -1, nullptr))
-		event.name = name = g_utf8_make_valid(event.name, -1);
-	if (!g_utf8_validate(event.detail, -1, nullptr))
-		event.detail = detail = g_utf8_make_valid(event.detail, -1);
+	event.name = name ?: event.name;
+	event.detail = detail ?: event.detail;
 	visit(&event);
 }
 

@@ -73,7 +73,7 @@ static void add_ecc_count(json_t *fields, const struct card *card, const char *n
 json_t *card_fields(const struct card *card, const struct cards *all, enum topic topic)
 {
 	const struct dcmi_ext_reading *reading = &card->reading;
-	const enum topic live = TOPIC_SUMMARY | TOPIC_WATCH;
+	const unsigned int live = TOPIC_SUMMARY | TOPIC_WATCH;
 	json_t *fields = json_object();
 
 #define FIELD(topics, label, value) \

@@ -7,6 +7,7 @@
 
 /* Which queries show a field. */
 enum topic {
+	TOPIC_NONE = 0,
 	TOPIC_SUMMARY = 1 << 0,
 	TOPIC_BOARD = 1 << 1,
 	TOPIC_COMMON = 1 << 2,

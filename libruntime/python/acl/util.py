@@ -42,7 +42,7 @@ def ptr_to_numpy(ptr: int, shape: Sequence[int], type_num: int) -> "NDArray[Any]
     if type_num not in types:
         raise ValueError(f"{type_num!r} is not the number of a NumPy type")
     memory = (ctypes.c_char * (math.prod(shape) * types[type_num].itemsize)).from_address(ptr)
-    return np.frombuffer(memory, types[type_num]).reshape(shape)
+    return np.frombuffer(memoryview(memory), types[type_num]).reshape(shape)
 
 
 def start_thread(fn: Callable[[Any], object], args_list: Any) -> tuple[int, int]:

@@ -174,7 +174,7 @@ class TransformerLayer:
         }
         arrays = [_floats(name, getattr(weights, name), *shape) for name, shape in shapes.items()]
         # The first word is the type, which is 0 for floats.
-        pointers = (ctypes.POINTER(c_float) * (1 + len(arrays)))(None, *arrays)
+        pointers = (ctypes.POINTER(c_float) * (1 + len(arrays)))(_floats("type", None), *arrays)
         self.config, self.devices = config, devices
         self._handles: list[c_void_p] = []
         devices.callback(self.close)
@@ -196,7 +196,7 @@ class TransformerLayer:
 
     def run(self, hidden: Hidden, batch: Mapping[int, int]) -> None:
         """Queues it, in place."""
-        sequences = (_Sequence * len(batch))(*((id_, _count(n)) for id_, n in batch.items()))
+        sequences = (_Sequence * len(batch))(*[_Sequence(i, _count(n)) for i, n in batch.items()])
         _check_rows(hidden, self.devices, sum(batch.values()), self.config.hidden_size)
         for handle, address, _ in zip(
             self._live_handles(), hidden.addresses, self.devices, strict=True

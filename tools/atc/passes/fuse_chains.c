@@ -58,9 +58,11 @@ static void move_scale(struct op *op, struct chain *chain)
 	struct tensor *scale = op->in[IN_SCALE];
 	size_t next;
 
-	if (!scale && chain->steps->op == VDAVINCI_STEP_MUL &&
-	    (scale = channel_vector(chain_operand(chain, chain->steps, chain->steps->x), op)))
-		chain_drop_step(chain, 0);
+	if (!scale && chain->steps->op == VDAVINCI_STEP_MUL) {
+		scale = channel_vector(chain_operand(chain, chain->steps, chain->steps->x), op);
+		if (scale)
+			chain_drop_step(chain, 0);
+	}
 	scale = scale ?: channel_vector(real(1), op);
 	next = steps_match(chain->steps, STEPS(WITH(MAX, IMMEDIATE))) && !chain->steps->immediate;
 	if (steps_match(chain->steps + next, STEPS(WITH(DIV, IMMEDIATE), DO(ROUND))) &&

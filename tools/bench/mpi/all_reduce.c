@@ -22,7 +22,7 @@ void check(int result, const char *call)
 	if (!result)
 		return;
 	fprintf(stderr, "%s failed with %d\n%s", call, result, aclGetRecentErrMsg() ?: "");
-	MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+	exit(EXIT_FAILURE);
 }
 
 static void queue(size_t count)
