@@ -17,7 +17,7 @@ uint32_t rendezvous_missing(const struct job *job)
 {
 	uint32_t missing = 0;
 
-	for (uint32_t rank = 0; rank < job->ranks; rank++)
+	for (uint32_t rank = 0; rank < min(job->ranks, (uint32_t)MAX_RANKS); rank++)
 		missing |= (uint32_t)!*job->hosts[rank].ip << rank;
 	return missing;
 }
