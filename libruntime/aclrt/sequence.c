@@ -66,7 +66,7 @@ static void sequence_release(struct object *object)
 
 static aclError perform(struct sequence *sequence, aclrtStream stream)
 {
-	TRY(begin_call(sequence->action.name));
+	current_call = sequence->action.name;
 	USE_STREAM(target, stream);
 
 	return stream_perform(target, &sequence->action);
@@ -75,9 +75,11 @@ static aclError perform(struct sequence *sequence, aclrtStream stream)
 aclError aclextQueueSequence(const char *name, const aclextSequenceKind *kind, void *argument,
 			     aclrtStream stream)
 {
-	KEEP_OUTER_CALL;
+	ENTER();
 	REQUIRE(name);
 	REQUIRE(kind);
+	if (!kind->queue || !kind->check || !kind->release)
+		return FAIL_NULL("a function of kind");
 	HELD struct sequence *sequence = object_create(sizeof(*sequence), sequence_release);
 
 	if (!sequence) {

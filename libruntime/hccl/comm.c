@@ -125,18 +125,28 @@ static void explain(struct comm *comm, uint32_t witness, struct complaint *compl
 		  usual_names, usual_call);
 }
 
+/* The device has no atomics: it writes the ranks last, with a plain store. */
+[[gnu::no_sanitize("thread")]] static uint64_t read_complaint(const struct complaint *complaint,
+							      struct complaint *copy)
+{
+	const uint64_t ranks = *(const volatile uint64_t *)&complaint->ranks;
+
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	for (size_t i = 0; ranks && i < sizeof(*copy); i++)
+		((char *)copy)[i] = ((const volatile char *)complaint)[i];
+	return ranks;
+}
+
 /* A sender has only the receiver's complaint to go by. */
 int comm_check(struct comm *comm)
 {
+	struct complaint complaint;
+
 	for (uint32_t rank = 0; rank < comm->ranks && !comm->error; rank++) {
-		const struct complaint *complaint = &head_of(comm, rank)->complaint;
-		const uint64_t ranks = __atomic_load_n(&complaint->ranks, __ATOMIC_ACQUIRE);
+		const uint64_t ranks = read_complaint(&head_of(comm, rank)->complaint, &complaint);
 
-		if (rank == comm->rank ? ranks : ranks >> comm->rank & 1) {
-			struct complaint copy = *complaint;
-
-			explain(comm, rank, &copy);
-		}
+		if (rank == comm->rank ? ranks : ranks >> comm->rank & 1)
+			explain(comm, rank, &complaint);
 	}
 	return comm->error;
 }

@@ -319,7 +319,9 @@ TEST_F(device, limits_and_invalid_fields_fault)
 	ASSERT_OK(ISSUE(WINOGRAD_IN, layer, in) ?: ISSUE(WINOGRAD_OUT, layer, out));
 	EXPECT_FAULT_WITH(DENSE, layer, dense, channels, 0, "descriptor");
 	EXPECT_FAULT_WITH(DENSE, layer, dense, fill, 1, "descriptor");
-	EXPECT_FAULT_WITH(DENSE, layer, dense, scale, dense.src, "descriptor");
+	EXPECT_FAULT_WITH(DENSE, layer, dense, scale,
+			  ((struct vdavinci_operand){ dense.src.address, { 0, 0, 1 }, F16 }),
+			  "descriptor");
 	EXPECT_FAULT_WITH(DENSE, layer, dense, src.stride[2], 2, "descriptor");
 	EXPECT_FAULT_WITH(DENSE, layer, dense, weights.stride[1], 17, "descriptor");
 	EXPECT_FAULT_WITH(DENSE, layer, dense, weights.type, I32, "descriptor");

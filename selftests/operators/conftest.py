@@ -14,6 +14,11 @@ def pytest_addoption(parser):
     parser.addoption("--digests", help="a file for checksums of all results, to compare two runs")
 
 
+def pytest_configure(config):
+    cases.rounds = range(config.getoption("rounds"))
+    np.seterr(all="ignore")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def device(request):
     aclnn.open_device()

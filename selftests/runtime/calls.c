@@ -83,7 +83,7 @@ TEST_F(bare, the_table_says_which_calls_are_supported)
 static bool needs_no_state(const char *name)
 {
 	return strstr(
-		" aclGetRecentErrMsg aclAppLog aclDataTypeSize aclFloat16ToFloat aclFloatToFloat16 aclextReportError ",
+		" aclGetRecentErrMsg aclAppLog aclDataTypeSize aclFloat16ToFloat aclFloatToFloat16 aclextReportError aclextBeginCall aclextEndCall aclextCountDescriptors ",
 		name);
 }
 

@@ -19,7 +19,7 @@ acl.rt.synchronize_device()
 
 
 def lines(finding):
-    return [access["frames"][0]["line"] for access in finding["accesses"]]
+    return [access["frames"][-1]["line"] for access in finding["accesses"]]
 
 
 def test_the_status_is_the_programs_own_without_a_finding(sanitize):

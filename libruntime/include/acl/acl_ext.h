@@ -77,9 +77,9 @@ typedef struct aclextSequenceKind {
 } aclextSequenceKind;
 
 /*
- * Takes over @argument, also if it fails. @name and @kind must last. An idle stream starts on the
- * work only at its next task, a synchronise or aclextStreamWake(): to wake a worker for a thread
- * that is about to wait would take longer than a small collective.
+ * Takes over @argument, unless it refuses @name or @kind. @name and @kind must last. An idle stream
+ * starts on the work only at its next task, a synchronise or aclextStreamWake(): to wake a worker
+ * for a thread that is about to wait would take longer than a small collective.
  */
 ACL_FUNC_VISIBILITY aclError aclextQueueSequence(const char *name, const aclextSequenceKind *kind,
 						 void *argument, aclrtStream stream);

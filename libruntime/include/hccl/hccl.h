@@ -3,6 +3,7 @@
 #ifndef HCCL_HCCL_H
 #define HCCL_HCCL_H
 
+#include <stdbool.h>
 #include <string.h>
 
 #include "../acl/acl.h"
