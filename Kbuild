@@ -17,7 +17,7 @@ ccflags-y := -I$(src)
 $(foreach file,$(floating),$(eval CFLAGS_device_model/$(file).o += \
 	-mhard-float -msse -msse2 -ffp-contract=off -fno-math-errno))
 # immintrin.h comes with the compiler, and the macro keeps it from including the C library.
-CFLAGS_device_model/simd/avx2.o += -mavx2 -mfma -mf16c -fno-tree-ter -D_MM_MALLOC_H_INCLUDED \
+CFLAGS_device_model/simd/avx2.o += -g1 -mavx2 -mfma -mf16c -fno-tree-ter -D_MM_MALLOC_H_INCLUDED \
 	-isystem $(shell $(CC) -print-file-name=include)
 
 # sparse has no vector types.

@@ -21,8 +21,8 @@ $(OBJ)/device_model/%: FLAGS += -fno-strict-aliasing -Wdeclaration-after-stateme
 $(OBJ)/device_model/core/scalar.o: FLAGS += -fno-crossjumping -fno-gcse
 # Or it undoes the interleaving of independent vectors.
 $(OBJ)/device_model/simd/%.o: FLAGS += -fno-tree-ter
-# Fully optimised and instrumented, these take minutes to compile.
-$(OBJ)/device_model/simd/%.o: FLAGS += $(if $(SANITIZE),-Og -g1)
+# Fully optimised and instrumented, or with each variable tracked, these take minutes to compile.
+$(OBJ)/device_model/simd/%.o: FLAGS += -g1 $(if $(SANITIZE),-Og)
 $(OBJ)/device_model/simd/avx2.%: FLAGS += $(AVX2)
 $(OBJ)/device_model/simd/avx512.%: FLAGS += $(AVX512)
 $(OBJ)/device_model/simd/avx512_bf16.%: FLAGS += $(AVX512) -mavx512bf16 -mavx512vnni

@@ -71,7 +71,12 @@ static aclError end_range(const char *call, struct range *range, enum profile_re
 			  uint32_t id)
 {
 	KEEP_OUTER_CALL;
-	current_call = call;
+	aclError refusal = begin_call(call);
+
+	if (refusal) {
+		free(range);
+		return refusal;
+	}
 	if (!range)
 		return FAIL(ACL_ERROR_INVALID_PARAM, "End each range once.",
 			    "no such range is open");
