@@ -67,10 +67,12 @@ demo:
 
 check:
 	@tools/setup/install build test
-	@$(MAKE) all examples selftests module
-	@$(MAKE) SANITIZE=address,undefined selftests
-	@$(MAKE) SANITIZE=thread selftests
+	@$(MAKE) all examples selftests
+	@$(MAKE) module sanitized-address,undefined sanitized-thread
 	@selftests/run_everywhere $(KERNELS)
+
+sanitized-%:
+	@$(MAKE) SANITIZE=$* selftests
 
 check-clients:
 	@tools/setup/install build test

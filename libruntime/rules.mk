@@ -23,6 +23,9 @@ $(OBJ)/device_model/core/scalar.o: FLAGS += -fno-crossjumping -fno-gcse
 $(OBJ)/device_model/simd/%.o: FLAGS += -fno-tree-ter
 # Fully optimised and instrumented, or with each variable tracked, these take minutes to compile.
 $(OBJ)/device_model/simd/%.o: FLAGS += -g1 $(if $(SANITIZE),-Og)
+# A sanitized build runs only the widest kind that this CPU has, so the other is not instrumented.
+IDLE_LEVELS := $(if $(shell grep -m1 -w avx512f /proc/cpuinfo),avx2,avx512 avx512_bf16)
+$(IDLE_LEVELS:%=$(OBJ)/device_model/simd/%.o): FLAGS += -fno-sanitize=all
 $(OBJ)/device_model/simd/avx2.%: FLAGS += $(AVX2)
 $(OBJ)/device_model/simd/avx512.%: FLAGS += $(AVX512)
 $(OBJ)/device_model/simd/avx512_bf16.%: FLAGS += $(AVX512) -mavx512bf16 -mavx512vnni
