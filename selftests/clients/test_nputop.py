@@ -12,6 +12,7 @@ import termios
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 BUSY = """
@@ -51,7 +52,14 @@ def test_it_shows_a_busy_process(through_dcmi, busy_pid):
         while not all(part.encode() in screen for part in wanted) and time.monotonic() < give_up:
             if select.select([terminal], [], [], 1)[0]:
                 screen += os.read(terminal, 1 << 16)
-        uses_dcmi = "libdcmi" in Path(f"/proc/{nputop.pid}/maps").read_text()
+        # It reads the devices in a child.
+        family = [psutil.Process(nputop.pid), *psutil.Process(nputop.pid).children()]
+        uses_dcmi = any(
+            "libdcmi" in mapping.path
+            for process in family
+            if process.name() != "npu-smi"
+            for mapping in process.memory_maps()
+        )
         nputop.kill()
     assert all(part.encode() in screen for part in wanted), screen.decode(errors="replace")
     assert uses_dcmi == through_dcmi
