@@ -7,9 +7,9 @@
 #include <string.h>
 
 #include "file.h"
+#include "libruntime/common/text.h"
 
 #define MAX_CONFIG_SIZE (10 << 20)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static aclError check_settings(const char *path, json_t *root)
 {
@@ -29,7 +29,7 @@ static aclError check_settings(const char *path, json_t *root)
 
 static aclError check_text(const char *path, const char *text, size_t size)
 {
-	size_t mark = strncmp(text, BYTE_ORDER_MARK, 3) ? 0 : 3;
+	size_t mark = byte_order_mark_size(text);
 	json_error_t error;
 	aclError result;
 	json_t *root;

@@ -4,6 +4,7 @@
 #define HCCL_CALL_H
 
 #include <hccl/hccl.h>
+#include <unistd.h>
 
 #include "libruntime/aclnn/meta.h"
 
@@ -28,5 +29,13 @@ extern thread_local const char *hccl_call;
 					       (uint64_t)(value), (uint64_t)(limit)))
 /* The runtime has recorded why. */
 #define TRY_ACL(call) TRY((call) ? HCCL_E_RUNTIME : 0)
+
+static inline void close_variable(const int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+}
+
+#define DESCRIPTOR [[gnu::cleanup(close_variable)]] int
 
 #endif

@@ -89,11 +89,9 @@ static void name_comm(struct comm *comm, const HcclCommConfig *config)
 
 static int create_private_segment(uint32_t ranks, struct segment **segment)
 {
-	int fd, result = segment_create(ranks, segment, &fd);
+	DESCRIPTOR fd = -1;
 
-	if (fd >= 0)
-		close(fd);
-	return result;
+	return segment_create(ranks, segment, &fd);
 }
 
 static int meet_ranks(struct watcher *watcher, const struct request *request, struct comm *comm,
@@ -125,12 +123,10 @@ static int meet_ranks(struct watcher *watcher, const struct request *request, st
 static int join(struct watcher *watcher, const struct request *request, HcclComm *handle)
 {
 	HELD struct comm *comm = nullptr;
-	int fd = -1;
+	DESCRIPTOR fd = -1;
 	int result = comm_create(request->ranks, request->rank, request->device, &comm, &fd) ?:
 			     meet_ranks(watcher, request, comm, fd);
 
-	if (fd >= 0)
-		close(fd);
 	if (!result)
 		*handle = comm->object.handle;
 	else if (comm)
@@ -306,11 +302,9 @@ static int create_all(uint32_t count, const int32_t *devices, struct comm **all)
 	arc4random_buf(&job.token, sizeof(job.token));
 	TRY(watcher_create(&job, &watcher));
 	for (uint32_t rank = 0; rank < count; rank++) {
-		int fd = -1, result = comm_create(count, rank, devices[rank], &all[rank], &fd);
+		DESCRIPTOR fd = -1;
 
-		if (fd >= 0)
-			close(fd);
-		TRY(result);
+		TRY(comm_create(count, rank, devices[rank], &all[rank], &fd));
 	}
 	for (uint32_t rank = 0; rank < count; rank++) {
 		FOR_EACH_RANK(other, others(all[rank]))

@@ -14,14 +14,6 @@ struct hello {
 	uint32_t rank, ranks;
 };
 
-static void close_variable(const int *fd)
-{
-	if (*fd >= 0)
-		close(*fd);
-}
-
-#define DESCRIPTOR [[gnu::cleanup(close_variable)]] int
-
 /* Anybody can list the names, so they do not show the token. */
 static socklen_t address_of(const struct comm *comm, uint32_t rank, struct sockaddr_un *address)
 {

@@ -5,9 +5,10 @@
 #include <netdb.h>
 #include <unistd.h>
 
+#include "libruntime/common/text.h"
+
 #define MAX_FILE_SIZE (1 << 20)
 #define MAX_SECONDS INT32_MAX
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Trimmed, for the caller to free; NULL if it is not set, or blank. */
 static char *read_variable(const char *name)
@@ -149,7 +150,7 @@ int read_json_file(const char *path, char **text, json_t **json)
 {
 	struct stat status;
 	json_error_t error;
-	size_t size, start;
+	size_t size;
 
 	if (stat(path, &status) || access(path, R_OK))
 		return FAIL(HCCL_E_OPEN_FILE_FAILURE, "Check the path.", "cannot read %s: %s", path,
@@ -161,8 +162,7 @@ int read_json_file(const char *path, char **text, json_t **json)
 	if (strlen(*text) != size)
 		return FAIL(HCCL_E_PARA, "Save it as UTF-8.", "%s, line 1: this is not UTF-8 text",
 			    path);
-	start = g_str_has_prefix(*text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-	*json = json_loads(*text + start, JSON_REJECT_DUPLICATES, &error);
+	*json = json_loads(*text + byte_order_mark_size(*text), JSON_REJECT_DUPLICATES, &error);
 	return *json ? 0 :
 		       FAIL(HCCL_E_PARA, "Correct that line, or the end of the one before it.",
 			    "%s, line %d: %s", path, error.line, error.text);

@@ -8,9 +8,9 @@
 #include "finding.h"
 #include "internal.h"
 #include "libruntime/aclrt/file.h"
+#include "libruntime/common/text.h"
 
 #define MAX_FILE_SIZE (1 << 20)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct rule {
 	enum finding_kind kind; /* FINDING_KINDS for all */
@@ -52,9 +52,7 @@ void suppressions_read(const char *path)
 			       path);
 	if (strlen(text) != size)
 		sanitizer_fail("the suppressions %s are not UTF-8 text", path);
-	rest = text + (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) ?
-			       0 :
-			       strlen(BYTE_ORDER_MARK));
+	rest = text + byte_order_mark_size(text);
 	for (size_t number = 1; rest; number++) {
 		char *line = rest, *end = rest + strcspn(rest, "\r\n");
 

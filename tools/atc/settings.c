@@ -3,11 +3,11 @@
 #include <jansson.h>
 #include <sys/stat.h>
 
+#include "libruntime/common/text.h"
 #include "nodes/node.h"
 #include "options.h"
 
 #define MAX_FILE_SIZE (1 << 20)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct line {
 	const char *place; /* for messages */
@@ -27,9 +27,7 @@ static char *read_text(const char *path)
 		fail(BAD_FILE, "Check the path.", "%s", error->message);
 	if (!g_utf8_validate_len(text, size, nullptr))
 		fail(BAD_FILE, "Save it as UTF-8.", "%s is not UTF-8 text", path);
-	return text_of("%s",
-		       text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) :
-									 0));
+	return text_of("%s", text + byte_order_mark_size(text));
 }
 
 /* The last @separator counts, since a type may have a domain in front: "domain::type". */

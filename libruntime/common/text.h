@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Text files, as editors save them. */
+#ifndef TEXT_H
+#define TEXT_H
+
+#include <string.h>
+
+/* The bytes of UTF-8's byte order mark at its start; 0 without one. */
+static inline size_t byte_order_mark_size(const char *text)
+{
+	static const char mark[] = "\xef\xbb\xbf";
+
+	return strncmp(text, mark, strlen(mark)) ? 0 : strlen(mark);
+}
+
+#endif
