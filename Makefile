@@ -23,11 +23,14 @@ WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla -Wno-unused-parame
 	    -Wno-missing-field-initializers
 # No contraction: an FMA is always explicit, so that every compiler gives the same bits.
 LANGUAGE := -std=gnu23 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno
+# clang builds the fuzzers and runs the linter, and does not know these.
+GCC_ONLY := -fno-crossjumping -fno-gcse -fno-tree-ter -Wno-tsan
 INCLUDES := -I. -Ilibruntime/include --embed-dir=$(OBJ)
 SANITIZER := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -Wno-tsan)
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(SANITIZER) -fPIC -fvisibility=hidden \
-	  $(CPPFLAGS) $(CFLAGS) $(FLAGS)
-LINK = $(CC) $(SANITIZER) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
+known = $(filter-out $(if $(findstring clang,$(CC)),$(GCC_ONLY)),$(1))
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(call known,$(SANITIZER)) -fPIC \
+	  -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) $(call known,$(FLAGS))
+LINK = $(CC) $(call known,$(SANITIZER)) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 objects = $(patsubst %.c,$(OBJ)/%.o,$(1))
 
 # Only a parent make shares its jobs; a sub-make that named a number would leave them.
@@ -42,7 +45,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 Q := $(if $(V),,@)
 step = @mkdir -p $(@D) $(if $(V),,&& printf '  %-7s %s\n' $(1) $@)
 
-.PHONY: all demo check check-clients bench lint format module clean
+.PHONY: all demo check check-clients check-stress check-debug check-packages bench lint format module clean
 all:
 
 include libruntime/rules.mk
@@ -83,6 +86,25 @@ check-clients:
 	@. $(ASCEND)/ascend-toolkit/set_env.sh && \
 		"$$(tools/setup/download transformers)/env/bin/python" -m pytest -qs selftests/clients/test_smollm.py
 	@selftests/run_python $(BUILD) embedded clients/test_chat.py
+
+# These take too long for CI.
+check-stress check-debug: SUITE := selftests/run_programs build
+check-stress:
+	@tools/setup/install build test
+	@$(MAKE) selftests
+	@FULL_STRESS=1 $(SUITE) embedded stress
+	@FULL_STRESS=1 tools/vm/run --timeout 7200 --param devices=8 --param memory_mb=256 -- \
+		$(SUITE) kernel stress
+
+check-debug:
+	@tools/setup/install build test
+	@$(MAKE) selftests
+	@tools/vm/run --kernel debug --timeout 7200 --memory 4096 --param devices=2 \
+		--param memory_mb=256 -- $(SUITE) kernel
+
+check-packages:
+	@tools/setup/install build test packages
+	@selftests/packages/run
 
 bench:
 	@tools/setup/install build test bench

@@ -240,10 +240,11 @@ bool vd_worker_step(struct vd_worker *worker)
 		return true;
 	}
 
+	/* Also if it is stalled or runs no block: vd_workers_drain() is waiting for this. */
+	vd_core_drop_stale(worker->core);
 	if (!is_in_list(worker) || worker->block != VD_NO_BLOCK)
 		worker->now = ktime_get_ns();
 	if (!worker->stream && !vd_scheduler_take(scheduler, worker)) {
-		vd_core_drop_stale(worker->core);
 		worker->idle_at = worker->now;
 		return false;
 	}

@@ -12,6 +12,8 @@ MODEL := $(filter-out $(if $(filter x86_64,$(ARCH)),,$(WIDE_LEVELS)), \
 BACKENDS := $(MODEL) $(wildcard libruntime/backend/*.c libruntime/backend/*/*.c) \
 	    $(addprefix libruntime/common/,host_memory.c range_map.c thread.c)
 BACKEND_LIBS := -ldrm -lm
+GLIB_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
+GLIB_LIBS := -lglib-2.0
 INCLUDES += -Ilibruntime/backend/embedded -isystem /usr/include/libdrm
 
 AVX2 := -mavx2 -mfma -mf16c
@@ -66,7 +68,7 @@ $(LIB)/libnnopbase.so: $(call objects,$(NNOPBASE)) $(LIB)/libascendcl.so
 $(LIB)/libopapi.so: $(call objects,$(OPAPI)) $(PLANNERS) $(LIB)/libnnopbase.so $(LIB)/libascendcl.so
 $(LIB)/libopapi.so: private LIBS := -lm
 $(LIB)/libhccl.so: $(call objects,$(HCCL)) $(LIB)/libascendcl.so
-$(LIB)/libhccl.so: private LIBS := -lglib-2.0 -ljansson
+$(LIB)/libhccl.so: private LIBS := $(GLIB_LIBS) -ljansson
 $(OBJ)/libruntime/hccl/%: private FLAGS += $(GLIB_FLAGS)
 $(LIB)/libvdtf.so: $(call objects,$(TRANSFORMER)) $(PLANNERS) $(LIB)/libhccl.so $(LIB)/libnnopbase.so \
 		   $(LIB)/libascendcl.so

@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# Each source in a subfolder is a program. Those in uapi/ hold a backend of their own.
-TEST_SOURCES := $(wildcard selftests/*/*.c)
+# Each source in a subfolder is a program. Those that speak the uapi hold a backend of their own.
+FUZZ_SOURCES := $(wildcard selftests/fuzz/*.c)
+TEST_SOURCES := $(filter-out $(FUZZ_SOURCES),$(wildcard selftests/*/*.c))
 TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
-UAPI_TESTS := $(filter $(BUILD)/selftests/uapi/% $(BUILD)/selftests/driver/%,$(TESTS))
+UAPI_TESTS := $(filter $(BUILD)/selftests/uapi/% $(BUILD)/selftests/driver/% \
+	      $(BUILD)/selftests/debug/% %/stress/requests,$(TESTS))
 
 KSELFTEST := build/kselftest
 $(KSELFTEST)/kselftest_harness.h:
@@ -13,8 +15,8 @@ $(OBJ)/selftests/%: private FLAGS += -isystem $(KSELFTEST) -Wno-sign-compare -Wn
 	-frounding-math -DTOP='"$(CURDIR)"' -DBUILD='"$(abspath $(BUILD))"'
 $(call objects,$(TEST_SOURCES)) $(TEST_SOURCES:%.c=$(OBJ)/%.tidy): | $(KSELFTEST)/kselftest_harness.h
 
-TOOL_TESTS := $(basename $(wildcard selftests/tools/*.c))
-$(TOOL_TESTS:%=$(OBJ)/%.o) $(TOOL_TESTS:%=$(OBJ)/%.tidy): | $(OBJ)/selftests/runtime/kernels/samples.elf
+SAMPLE_USERS := $(basename $(wildcard selftests/tools/*.c selftests/stress/*.c))
+$(SAMPLE_USERS:%=$(OBJ)/%.o) $(SAMPLE_USERS:%=$(OBJ)/%.tidy): | $(OBJ)/selftests/runtime/kernels/samples.elf
 
 $(UAPI_TESTS): $(BUILD)/%: $(OBJ)/%.o $(BACKEND_ARCHIVE)
 	$(call step,LD)
@@ -35,3 +37,5 @@ $(FAULTY): $(call objects,$(FAULTY_SOURCES)) $(LIBRARIES)
 
 .PHONY: selftests
 selftests: all examples $(TESTS) $(FAULTY)
+
+include selftests/fuzz/rules.mk

@@ -2,13 +2,13 @@
 # The linters. driver/ builds only with the kernel's headers, so sparse stands in for clang-tidy.
 FOLDERS := device_model driver examples libruntime selftests tools uapi
 C_FILES = $(shell find $(FOLDERS) -name '*.[ch]')
-SCRIPTS = $(shell grep -rlE '^(\#!/bin/|\# shellcheck shell=)' .ci $(FOLDERS))
+SCRIPTS = $(shell grep -rlE '^(\#!/bin/|\# shellcheck shell=)' .ci debian $(FOLDERS))
 PYTHON = "$$(tools/setup/download python)/env/bin/python"
 TIDIED := $(filter-out $(filter-out $(MODEL),$(WIDE_LEVELS)), \
 	  $(shell find $(filter-out driver,$(FOLDERS)) -name '*.c'))
 FOR_DEVICE := $(patsubst %.c,$(OBJ)/%.tidy,$(DEVICE_SOURCES) $(DEVICE_LIBRARY))
 
-TIDY_FLAGS = $(LANGUAGE) $(INCLUDES) $(filter-out -fno-crossjumping -fno-gcse -fno-tree-ter,$(FLAGS))
+TIDY_FLAGS = $(LANGUAGE) $(INCLUDES) $(filter-out $(GCC_ONLY),$(FLAGS))
 $(FOR_DEVICE): private TIDY_FLAGS = --target=riscv64-unknown-elf -march=rv64imfd -std=gnu23 \
 	-ffreestanding -nostdlibinc -Ilibruntime/device/include -Iuapi -isystem $(DEVICE)/include
 

@@ -5,14 +5,13 @@ $(NPU_SMI): $(call objects,$(wildcard tools/npu-smi/*.c)) $(DCMI)
 	$(call step,LD)
 	$(Q)$(LINK) $(filter %.o,$^) $(USE_DCMI) -ljansson -o $@
 
-GLIB_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
 MSPROF := $(TOOLKIT)/bin/msprof
 
 $(OBJ)/tools/msprof/%: FLAGS += $(GLIB_FLAGS) --embed-dir=.
 $(OBJ)/tools/msprof/peak.o: FLAGS += -ffp-contract=fast
 $(MSPROF): $(call objects,$(wildcard tools/msprof/*.c) tools/common/child.c libruntime/profiler/folder.c)
 	$(call step,LD)
-	$(Q)$(LINK) $^ -lglib-2.0 -ljansson -o $@
+	$(Q)$(LINK) $^ $(GLIB_LIBS) -ljansson -o $@
 
 NPU_SANITIZE := $(TOOLKIT)/bin/npu-sanitize
 

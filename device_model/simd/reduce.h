@@ -26,9 +26,11 @@ static __always_inline vfloat fold_vectors(vfloat *partial, u32 count, u32 kind)
 {
 	UNROLL
 	for (int round = __builtin_ctz(count) - 1; round >= 0; round--) {
+		u32 half = 1U << round;
+
 		UNROLL
-		for (u32 i = 0; i < 1U << round; i++)
-			partial[i] = combine(partial[i], partial[i + (1U << round)], kind);
+		for (u32 i = 0; i < half; i++)
+			partial[i] = combine(partial[i], partial[i + half], kind);
 	}
 	return partial[0];
 }

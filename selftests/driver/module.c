@@ -339,4 +339,19 @@ TEST_F(module, pids_are_right_inside_a_container)
 	}
 }
 
+TEST_F(module, a_container_with_the_second_node_has_one_device)
+{
+	unsetenv("VDAVINCI_BACKEND");
+	client = open_client(_metadata, 1);
+	create_buffer(_metadata, 77 * MiB, 0);
+	EXPECT_EQ(0, shell(&output,
+			   TOP "/selftests/driver/in_container / /dev/davinci1 sh -ec '" NPU_SMI
+			       " info -l; " NPU_SMI " info; " BUILD "/examples/add'"))
+	TH_LOG("%s", output);
+	EXPECT_CONTAINS(output, "Total Count                    : 1\n");
+	EXPECT_CONTAINS(output, "NPU ID                         : 0\n");
+	EXPECT_CONTAINS(output, " 77 ");
+	EXPECT_CONTAINS(output, "10 21 32 43");
+}
+
 TEST_HARNESS_MAIN

@@ -41,8 +41,8 @@ def fixing_names(graph):
     return names
 
 
-def convert(case, folder):
-    """The inputs that are left, or None if atc refuses the case."""
+def with_constants(case):
+    """The case's model, and the inputs that are left."""
     model = onnx.ModelProto()
     model.CopyFrom(case.model)
     fixing, inputs = fixing_names(model.graph), []
@@ -51,6 +51,12 @@ def convert(case, folder):
             model.graph.initializer.append(numpy_helper.from_array(as_array(value), declared.name))
         else:
             inputs.append(value)
+    return model, inputs
+
+
+def convert(case, folder):
+    """Its inputs, or None if atc refuses the case."""
+    model, inputs = with_constants(case)
     folder.mkdir()
     try:
         om.convert(model, folder)

@@ -45,7 +45,7 @@ test_a_kernel_warning_fails_the_run() {
 }
 
 test_bad_options_and_parameters_are_refused() {
-	expect_failure 125 'expected 6.1 or 6.12' "$run" --kernel 5.4 -- true
+	expect_failure 125 'expected 6.1, 6.12 or debug' "$run" --kernel 5.4 -- true
 	expect_failure 125 Usage "$run"
 	expect_failure 125 'devices=99: expected' "$run" --param devices=99 -- true
 	expect_failure 125 "unknown parameter 'device'" "$run" --param device=2 -- true

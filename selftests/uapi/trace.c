@@ -72,4 +72,25 @@ TEST_F(uapi, a_full_trace_counts_what_it_drops)
 	EXPECT_EQ(task.launch.label, records->label);
 }
 
+TEST_F(uapi, a_stalled_block_lets_go_of_unbound_memory)
+{
+	uint32_t handle = create_buffer(_metadata, MiB, 0);
+	struct test_stream stream = create_stream(_metadata);
+	struct host_buffer buffer;
+
+	ASSERT_EQ(0, host_buffer_create(client, PAGE, 0, &buffer));
+	ASSERT_EQ(0, ASK(TRACE_ATTACH, trace_attach, VDAVINCI_TRACE_ACCESSES, buffer.handle,
+			 CAPACITY));
+	ASSERT_EQ(0, ASK(BIND, bind, handle, 0, ADDRESS, 0, MiB));
+	ASSERT_EQ(0, ASK(BUFFER_FREE, release, handle));
+	/* The jump goes back to the start, and nobody reads the trace. */
+	append_launch(&stream, launch_of(PROGRAM(INCREMENT, 0xff1ff06f), 1, ADDRESS));
+	ASSERT_EQ(0, publish(&stream));
+	ASSERT_SOON(__atomic_load_n(&((struct vdavinci_trace_ring *)buffer.memory)->produced,
+				    __ATOMIC_ACQUIRE) == CAPACITY);
+
+	ASSERT_EQ(0, ASK(UNBIND, unbind, ADDRESS));
+	EXPECT_EQ(0, usage_of(_metadata, client).memory_used);
+}
+
 TEST_HARNESS_MAIN

@@ -16,6 +16,6 @@ $(call objects,$(ATC_SOURCES)) $(ATC_SOURCES:%.c=$(OBJ)/%.tidy): | $(ONNX_PARSER
 
 $(ATC): $(call objects,$(ATC_SOURCES) libruntime/model/om.c) $(ONNX_PARSER).o $(PLANNERS) $(LIBRARIES)
 	$(call step,LD)
-	$(Q)$(LINK) $(filter %.o %.a,$^) $(USE_TOOLKIT) -lglib-2.0 -ljansson -lprotobuf-c -lz -o $@
+	$(Q)$(LINK) $(filter %.o %.a,$^) $(USE_TOOLKIT) $(GLIB_LIBS) -ljansson -lprotobuf-c -lz -o $@
 
 all: $(ATC)
