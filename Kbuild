@@ -5,7 +5,8 @@ glue := module node file gem host prime sysfs tracepoints
 model := buffer chip client device health layout program report request scheduler space \
 	 space_run space_transfer stats stream task trace worker worker_step \
 	 core/core core/cube core/decode core/dense core/depthwise core/layer core/matmul core/matvec \
-	 core/stencil core/tile core/transfer core/vector core/watch core/window core/winograd simd/select
+	 core/sort core/stencil core/tile core/transfer core/vector core/watch core/window core/winograd \
+	 simd/select
 simd := simd/baseline simd/avx2
 # These may use SIMD registers anywhere, so they hold only code that runs under the FPU guard.
 floating := core/scalar $(simd)

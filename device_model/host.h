@@ -41,6 +41,19 @@
 /* Charged to the caller's cgroup, and failing rather than waking the OOM killer. */
 #define VD_GFP (GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
+/*
+ * The FPU guard keeps the scheduler out, and a hostile descriptor can make one instruction last for
+ * most of a second. So each loop that can be long calls this. Cached bindings stay valid meanwhile.
+ */
+static inline void vd_allow_preemption(void)
+{
+	if (likely(!need_resched()))
+		return;
+	kernel_fpu_end();
+	cond_resched();
+	kernel_fpu_begin();
+}
+
 struct vd_buffer;
 struct vd_client;
 struct vd_client_stats;

@@ -57,6 +57,7 @@ PIN(indexed, 136, index, 96);
 PIN(step, 8, immediate, 4);
 PIN(chain, 264, input, 104);
 PIN(vector, 400, chain, 136);
+PIN(sort, 104, dst, 24);
 PIN(window, 24, stride, 16);
 PIN(stencil, 496, epilogue, 232);
 PIN(layer, 576, epilogue, 312);

@@ -21,7 +21,7 @@ typedef int64_t __s64;
 #endif
 
 /* A device runs code built for its own version and for every earlier one. */
-#define VDAVINCI_ISA_VERSION 3
+#define VDAVINCI_ISA_VERSION 4
 
 /**
  * DOC: Scalar unit
@@ -97,13 +97,14 @@ enum vdavinci_unit {
 #define VDAVINCI_VECTOR_DEPTHWISE 2 /* struct vdavinci_layer */
 #define VDAVINCI_VECTOR_WINOGRAD_IN 3 /* struct vdavinci_layer */
 #define VDAVINCI_VECTOR_WINOGRAD_OUT 4 /* struct vdavinci_layer */
+#define VDAVINCI_VECTOR_SORT 5 /* struct vdavinci_sort */
 #define VDAVINCI_CUBE_MATMUL 0 /* struct vdavinci_cube */
 #define VDAVINCI_CUBE_MATVEC 1 /* struct vdavinci_cube */
 #define VDAVINCI_CUBE_SCALED_MATVEC 2 /* struct vdavinci_scaled */
 #define VDAVINCI_CUBE_CONVOLVE 3 /* struct vdavinci_stencil */
 #define VDAVINCI_CUBE_DENSE 4 /* struct vdavinci_layer */
 
-/* An instruction cannot be interrupted, so its work is capped. */
+/* An instruction cannot be abandoned, so its work is capped. */
 #define VDAVINCI_MAX_LOG_RECORD 1024 /* bytes */
 #define VDAVINCI_MAX_TILE_ELEMENTS (1 << 16) /* the shape of a transfer or vector instruction */
 #define VDAVINCI_MAX_CUBE_ELEMENTS (1 << 20) /* each of a, b and out, over all planes */
@@ -239,7 +240,7 @@ enum vdavinci_step_op {
 	VDAVINCI_STEP_LOG1P = 9,
 	VDAVINCI_STEP_EXPM1 = 10,
 	VDAVINCI_STEP_TANH = 11, /* within 2^-21 of the result's size */
-	VDAVINCI_STEP_SIN = 12, /* this and the next within 2^-22, while |v| < 2^28 */
+	VDAVINCI_STEP_SIN = 12, /* this and the next within 2^-22 */
 	VDAVINCI_STEP_COS = 13,
 	VDAVINCI_STEP_ERF = 14, /* within 2^-21 of the result's size */
 
@@ -351,6 +352,30 @@ struct vdavinci_vector {
 	struct vdavinci_operand reduced;
 	struct vdavinci_operand src;
 	struct vdavinci_chain chain;
+};
+
+#define VDAVINCI_SORT_DESCENDING (1U << 0)
+
+/**
+ * struct vdavinci_sort - order each row, or pick its first few
+ * @shape: of @src
+ * @count: how many to keep of each row; at most its columns
+ * @flags: VDAVINCI_SORT_DESCENDING or none
+ * @pad: must be zero
+ * @dst: I64, of shape [planes][rows][count]
+ * @src: of any type but I64. NaN is the greatest, and the two zeros are equal.
+ *
+ * The low half of a result is an element's column, and the high half its rank: a signed number that
+ * depends only on its value, type and @flags, and that ascends in the order asked for. So the
+ * results ascend, equal elements keep their order, and rows can be merged.
+ */
+struct vdavinci_sort {
+	__u32 shape[VDAVINCI_AXES];
+	__u32 count;
+	__u32 flags;
+	__u32 pad;
+	struct vdavinci_operand dst;
+	struct vdavinci_operand src;
 };
 
 /* Round F32 elements of a and b to binary16 as they are read. */

@@ -24,7 +24,7 @@ enum vdavinci_trace_kind {
 	VDAVINCI_TRACE_KINDS
 };
 
-/* For ACCESSES: look at the values too, and set VDAVINCI_ACCESS_NON_FINITE. */
+/* For ACCESSES: set VDAVINCI_ACCESS_NON_FINITE, for operands of up to 2^25 elements. */
 #define VDAVINCI_TRACE_VALUES (1U << 0)
 
 /**

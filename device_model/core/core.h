@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * An AI core. It runs a block in slices of about 100 us. Within a slice the FPU guard is held, so
- * nothing sleeps: what needs a lock ends the slice, and the instruction is run again afterwards.
+ * nothing blocks: what needs a lock ends the slice, and the instruction is run again afterwards.
  */
 #ifndef VD_CORE_H
 #define VD_CORE_H
@@ -34,6 +34,7 @@ union vd_descriptor {
 	struct vdavinci_copy copy;
 	struct vdavinci_indexed indexed;
 	struct vdavinci_vector vector;
+	struct vdavinci_sort sort;
 	struct vdavinci_cube cube;
 	struct vdavinci_scaled scaled;
 	struct vdavinci_stencil stencil;

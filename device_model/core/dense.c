@@ -265,6 +265,7 @@ static void multiply_run(struct dense *job, u32 row)
 		if (!last || (job->word_terms > 1 && !job->scale.type))
 			batch->tail.out.type = VDAVINCI_TYPE_I32;
 		job->core->simd->dense(batch);
+		vd_allow_preemption();
 		if (finishes)
 			vd_layer_finish(job->core, &job->layer, &batch->tail.out, row, done,
 					block->column, batch->rows, block->columns);

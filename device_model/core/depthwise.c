@@ -76,6 +76,7 @@ bool vd_vector_depthwise(struct vd_core *core)
 		line.tail = job.direct ? vd_layer_tail_at(&job, line.row, 0, 0) :
 					 vd_layer_scratch_tail(core->scratch->pixels, pitch);
 		core->simd->depthwise(&line);
+		vd_allow_preemption();
 		if (!job.direct)
 			vd_layer_finish(core, &job, &line.tail.out, line.row, 0, 0, job.columns,
 					job.outputs);

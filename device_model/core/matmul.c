@@ -234,6 +234,7 @@ static void multiply_block(struct matmul *job, u32 column, u32 columns)
 			job->strip.rows = min_t(u32, VD_STRIP_ROWS, rows - row);
 			look_ahead(job, first + row);
 			multiply_strip(job, first + row, column, columns);
+			vd_allow_preemption();
 		}
 	}
 }

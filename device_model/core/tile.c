@@ -27,6 +27,8 @@ static const struct tile_instruction {
 	  vd_vector_winograd_in },
 	{ VDAVINCI_UNIT_VECTOR, VDAVINCI_VECTOR_WINOGRAD_OUT, sizeof(struct vdavinci_layer),
 	  vd_vector_winograd_out },
+	{ VDAVINCI_UNIT_VECTOR, VDAVINCI_VECTOR_SORT, sizeof(struct vdavinci_sort),
+	  vd_vector_sort },
 	{ VDAVINCI_UNIT_TRANSFER, VDAVINCI_TRANSFER_COPY, sizeof(struct vdavinci_copy),
 	  vd_transfer_copy },
 	{ VDAVINCI_UNIT_TRANSFER, VDAVINCI_TRANSFER_GATHER, sizeof(struct vdavinci_indexed),
@@ -61,6 +63,7 @@ bool vd_tile_within(struct vd_core *core, const u32 shape[VDAVINCI_AXES], u64 li
 void vd_tile_charge(struct vd_core *core, const struct vd_view *view, u64 rows, u64 columns)
 {
 	core->budget -= (s64)(rows * (4 + (vd_view_is_dense(view) ? columns / 16 : columns)));
+	vd_allow_preemption();
 }
 
 /* The bytes from the lowest element to the end of the highest. False if that overflows. */

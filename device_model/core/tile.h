@@ -102,6 +102,7 @@ bool vd_transfer_copy(struct vd_core *core);
 bool vd_transfer_gather(struct vd_core *core);
 bool vd_transfer_scatter(struct vd_core *core);
 bool vd_vector_map(struct vd_core *core);
+bool vd_vector_sort(struct vd_core *core);
 bool vd_vector_stencil(struct vd_core *core);
 bool vd_vector_depthwise(struct vd_core *core);
 bool vd_vector_winograd_in(struct vd_core *core);

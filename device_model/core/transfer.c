@@ -174,7 +174,7 @@ bool vd_transfer_copy(struct vd_core *core)
 }
 
 /* Reads it once: the process may be changing it. */
-static u64 read_index(const struct vd_view *index, u32 plane, u32 row)
+static __always_inline u64 read_index(const struct vd_view *index, u32 plane, u32 row)
 {
 	const u8 *element = vd_view_at(index, plane, row, 0).base;
 
@@ -204,10 +204,47 @@ static __always_inline bool move_chosen_row(struct vd_core *core, const struct i
 		watch_part(core, VDAVINCI_ACCESS_COPY_FROM, &move->src, &views->src, &from, shape);
 		watch_part(core, VDAVINCI_ACCESS_COPY_TO, &move->dst, &views->dst, &to, shape);
 	}
-	if (shape[VDAVINCI_COLUMN] == 1 && to.type == from.type)
-		move_strided(&to, &from, 1);
-	else
-		vd_copy_plane(core, to, from, 1, shape[VDAVINCI_COLUMN]);
+	vd_copy_plane(core, to, from, 1, shape[VDAVINCI_COLUMN]);
+	return true;
+}
+
+/* Rows of one element. The side that the index does not choose from goes in order. */
+static __always_inline bool move_chosen_elements(struct vd_core *core,
+						 const struct indexed_views *views, bool gather,
+						 u32 plane, size_t size)
+{
+	const u32 rows = core->descriptor.indexed.shape[VDAVINCI_ROW];
+	const u64 limit = core->descriptor.indexed.table_rows;
+	const struct vd_view dst = vd_view_at(&views->dst, plane, 0, 0),
+			     src = vd_view_at(&views->src, plane, 0, 0),
+			     index = vd_view_at(&views->index, plane, 0, 0);
+
+	for (u32 row = 0; row < rows; row++) {
+		u64 chosen = read_index(&index, 0, row);
+
+		if (unlikely(chosen >= limit))
+			return vd_core_raise(core, VDAVINCI_FAULT_INDEX, chosen);
+		chosen = array_index_nospec(chosen, limit);
+		move_elements(vd_view_at(&dst, 0, gather ? row : chosen, 0).base, 0,
+			      vd_view_at(&src, 0, gather ? chosen : row, 0).base, 0, 1, size);
+	}
+	return true;
+}
+
+static __always_inline bool move_plane(struct vd_core *core, const struct indexed_views *views,
+				       bool gather, u32 plane)
+{
+	const u32 *shape = core->descriptor.indexed.shape;
+
+	if (shape[VDAVINCI_COLUMN] == 1 && views->dst.type == views->src.type)
+		return views->dst.size == 1 ? move_chosen_elements(core, views, gather, plane, 1) :
+		       views->dst.size == 2 ? move_chosen_elements(core, views, gather, plane, 2) :
+		       views->dst.size == 4 ? move_chosen_elements(core, views, gather, plane, 4) :
+					      move_chosen_elements(core, views, gather, plane, 8);
+	for (u32 row = 0; row < shape[VDAVINCI_ROW]; row++) {
+		if (!move_chosen_row(core, views, gather, plane, row, false))
+			return false;
+	}
 	return true;
 }
 
@@ -232,7 +269,7 @@ static noinline bool move_watched_rows(struct vd_core *core, const struct indexe
 	return true;
 }
 
-static bool move_indexed(struct vd_core *core, bool gather)
+static __always_inline bool move_indexed(struct vd_core *core, bool gather)
 {
 	const struct vdavinci_indexed *move = &core->descriptor.indexed;
 	u32 planes = vd_shape_is_empty(move->shape) ? 0 : move->shape[VDAVINCI_PLANE];
@@ -254,10 +291,8 @@ static bool move_indexed(struct vd_core *core, bool gather)
 	if (unlikely(core->watch))
 		return move_watched_rows(core, &views, gather, planes, rows);
 	for (u32 plane = 0; plane < planes; plane++) {
-		for (u32 row = 0; row < rows; row++) {
-			if (!move_chosen_row(core, &views, gather, plane, row, false))
-				return false;
-		}
+		if (!move_plane(core, &views, gather, plane))
+			return false;
 		core->budget -= 2 * (s64)rows;
 	}
 	return true;

@@ -211,6 +211,7 @@ void vd_map_run(struct vd_core *core, const struct vd_map *map, u32 rows, u32 co
 			chunk.columns = min(column_step, columns - chunk.column);
 			chunk.ends_rows = chunk.column + chunk.columns == columns;
 			run_chunk(core, map, &chunk);
+			vd_allow_preemption();
 		}
 	}
 }

@@ -134,12 +134,17 @@ static void check_values(struct vd_core *core, struct vd_watched_operand *operan
 	if (!view->type || view->type > VDAVINCI_TYPE_BF16 ||
 	    operand->record.view.address >= VDAVINCI_CODE_BASE)
 		return;
+	/* An image counts the pixels between its windows too, which no limit on the work covers. */
+	if ((u64)shape[VDAVINCI_PLANE] * shape[VDAVINCI_ROW] >
+	    VDAVINCI_MAX_CUBE_MACS / shape[VDAVINCI_COLUMN])
+		return;
 	barrier_nospec();
 	for (u32 plane = 0; plane < shape[VDAVINCI_PLANE]; plane++) {
 		for (u32 row = 0; row < shape[VDAVINCI_ROW]; row++) {
 			for (u32 column = 0; column < shape[VDAVINCI_COLUMN]; column++)
 				operand->record.flags |= is_non_finite(
 					vd_view_at(view, plane, row, column).base, view->type);
+			vd_allow_preemption();
 		}
 		core->budget -= (s64)shape[VDAVINCI_ROW] * shape[VDAVINCI_COLUMN];
 	}

@@ -200,6 +200,8 @@ static void store(const struct vd_view *dst, const struct vd_view *src, u32 rows
 {
 	if (dst->type == VDAVINCI_TYPE_U8)
 		store_rows(dst, src, rows, columns, VDAVINCI_TYPE_U8);
+	else if (dst->type == VDAVINCI_TYPE_BOOL)
+		store_rows(dst, src, rows, columns, VDAVINCI_TYPE_BOOL);
 	else
 		WITH_FLOAT_TYPE(dst->type, store_rows, dst, src, rows, columns);
 }

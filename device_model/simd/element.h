@@ -16,6 +16,11 @@ static noinline vfloat read_longs(const u8 *address)
 
 static noinline void write_longs(u8 *address, vfloat lanes)
 {
+	if (!any(((vint)lanes & MAGNITUDE) >= (vint)splat(0x1p31F))) {
+		WRITE_AS(vlong, address,
+			 __builtin_convertvector(__builtin_convertvector(lanes, vint), vlong));
+		return;
+	}
 	for (size_t i = 0; i < LANES; i++)
 		WRITE_AS(s64, address + i * sizeof(s64), vd_float_to_long(lanes[i]));
 }
@@ -206,7 +211,7 @@ static __always_inline void write_vector(u8 *address, vfloat value, u32 type)
 		write_bytes(address, value);
 		break;
 	case VDAVINCI_TYPE_BOOL:
-		WRITE_AS(vbyte, address, __builtin_convertvector((value != 0) & 1, vbyte));
+		write_bytes(address, (vfloat)((value != 0) & (vint)splat(1)));
 		break;
 	case VDAVINCI_TYPE_I16:
 		WRITE_AS(vshort, address,

@@ -210,20 +210,53 @@ static __always_inline void tanh_or_erf_of_each(vfloat *v, u32 count, bool erf)
 	EACH_OF(v, with_sign_of(SMALLER(splat(1), above[i] / below[i]), v[i]));
 }
 
+/*
+ * Takes the whole turns off the angles of 2^28 and more, as Payne and Hanek do: of the bits of 2 /
+ * pi, only 64 matter to a given exponent.
+ */
+static noinline void reduce_huge_angles(vdouble *angles)
+{
+	static const u64 two_over_pi[] = { 0xa2f9836e4e441529, 0xfc2757d1f534ddc0,
+					   0xdb6295993c439041 };
+
+	for (u32 i = 0; i < LANES; i++) {
+		u32 bits = READ_AS(u32, &(float){ (float)(*angles)[i] }),
+		    exponent = bits >> 23 & 0xff;
+		u32 skipped = exponent - 152, shift = skipped % 64;
+		u64 window, quarter_turns;
+
+		if (exponent < 127 + 28)
+			continue;
+		window = two_over_pi[skipped / 64] << shift |
+			 two_over_pi[skipped / 64 + 1] >> 1 >> (63 - shift);
+		quarter_turns = ((bits & 0x7fffff) | 0x800000) * window;
+		(*angles)[i] = (double)(s64)(bits >> 31 ? -quarter_turns : quarter_turns) *
+			       0x1.921fb54442d18p-62;
+	}
+}
+
 /* sin(v + quarters pi / 2). Whole quarter turns are taken off in double precision. */
 static __always_inline vfloat sine(vfloat v, s32 quarters)
 {
 	vint finite = absolute(v) < (vfloat)splat_bits(INFINITY_BITS);
-	vdouble wide = __builtin_convertvector(pick(absolute(v) < 0x1p31F, v, (vfloat){}), vdouble);
-	vdouble turns = (wide * 0x1.45f306dc9c883p-1 + 0x1.8p52) - 0x1.8p52;
-	vfloat r = __builtin_convertvector(
-		       (wide - turns * 0x1.921fb4p0) - turns * 0x1.4442d18469899p-24, vfloat),
-	       z = r * r;
-	vint quadrant = __builtin_convertvector(turns, vint) + quarters;
-	vfloat odd = r * POLYNOMIAL(z, 1.0F / 362880, -1.0F / 5040, 1.0F / 120, -1.0F / 6, 1);
-	vfloat even =
-		POLYNOMIAL(z, -1.0F / 3628800, 1.0F / 40320, -1.0F / 720, 1.0F / 24, -0.5F, 1);
-	vfloat result = pick((quadrant & 1) != 0, even, odd);
+	vdouble wide = __builtin_convertvector(pick(finite, v, (vfloat){}), vdouble), turns;
+	vfloat r, z, odd, even, result;
+	vint quadrant;
+
+	if (unlikely(any(absolute(v) >= 0x1p28F))) {
+		vdouble reduced = wide;
+
+		reduce_huge_angles(&reduced);
+		wide = reduced;
+	}
+	turns = (wide * 0x1.45f306dc9c883p-1 + 0x1.8p52) - 0x1.8p52;
+	r = __builtin_convertvector((wide - turns * 0x1.921fb4p0) - turns * 0x1.4442d18469899p-24,
+				    vfloat);
+	z = r * r;
+	quadrant = __builtin_convertvector(turns, vint) + quarters;
+	odd = r * POLYNOMIAL(z, 1.0F / 362880, -1.0F / 5040, 1.0F / 120, -1.0F / 6, 1);
+	even = POLYNOMIAL(z, -1.0F / 3628800, 1.0F / 40320, -1.0F / 720, 1.0F / 24, -0.5F, 1);
+	result = pick((quadrant & 1) != 0, even, odd);
 
 	return pick(finite, pick((quadrant & 2) != 0, -result, result),
 		    (vfloat)splat_bits(QUIET_NAN));

@@ -15,6 +15,7 @@ typedef VECTOR(u8) vbyte;
 typedef VECTOR(s16) vshort;
 /* Two registers wide, so never an argument or a result. */
 typedef VECTOR(double) vdouble;
+typedef VECTOR(s64) vlong;
 
 /* Arrays of vectors stay in registers only if the loops over them are unrolled. */
 #define UNROLL _Pragma("GCC unroll 16")
@@ -94,18 +95,23 @@ static __always_inline vint either_is_nan(vfloat a, vfloat b)
 #endif
 }
 
-/* Whether the sign bit of any lane is set. */
-static __always_inline bool any(vint mask)
+/* The sign bit of each lane. */
+static __always_inline u32 lane_bits(vint mask)
 {
 #ifdef SIGN_BITS
 	return SIGN_BITS(mask);
 #else
-	s32 all = 0;
+	u32 bits = 0;
 
 	for (u32 i = 0; i < LANES; i++)
-		all |= mask[i];
-	return all < 0;
+		bits |= (u32)(mask[i] < 0) << i;
+	return bits;
 #endif
+}
+
+static __always_inline bool any(vint mask)
+{
+	return lane_bits(mask);
 }
 
 /* Each gives @b if the two are equal, or if either is NaN. */

@@ -27,6 +27,7 @@
 #include "recipes.h"
 #include "scaled.h"
 #include "shifts.h"
+#include "sort.h"
 #include "stencil.h"
 #include "winograd.h"
 
@@ -42,6 +43,7 @@ const struct vd_simd LEVEL = {
 	.copy_rows = copy_rows,
 	.chain = chain,
 	.integer_chain = integer_chain,
+	.sort = sort_row,
 	.stencil = stencil,
 	.multiply = multiply,
 	.multiply_windows = multiply_windows,

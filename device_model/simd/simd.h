@@ -18,6 +18,7 @@
 #define VD_SCALED_STREAMS 4
 #define VD_SCALE_FLOATS 4096
 #define VD_INTEGER_CHUNK 256
+#define VD_SORT_BUCKETS 256
 #define VD_CACHE_LINE 64
 
 /* Element [r][c] is base[r * row_pitch + c / panel_width * panel_pitch + c % panel_width]. */
@@ -54,6 +55,17 @@ struct vd_chain_job {
 	float *totals; /* gets each row's reduction so far */
 	struct vd_view dst; /* may be absent */
 	struct vd_view sources[1 + VDAVINCI_MAX_INPUTS]; /* the starting value, and the inputs */
+};
+
+/* One row. Afterwards @ranks holds its ranks, and @places starts with the @count that come first.
+ */
+struct vd_sort {
+	u32 columns;
+	u32 count; /* not zero */
+	bool floats, descending;
+	s32 *ranks; /* at first the elements, as F32 or I32, padded to a vector */
+	u16 *places, *spare; /* each with room for the row */
+	u32 (*starts)[VD_SORT_BUCKETS]; /* for each byte of a rank */
 };
 
 /* results[i] = the reduction over the taps of image[i + offset], in a sum each times its weight,
@@ -176,6 +188,7 @@ struct vd_simd {
 	void (*chain)(const struct vd_chain_job *job);
 	/* Its views have any integer type and strides. */
 	void (*integer_chain)(const struct vd_chain_job *job, const struct vd_view *reduced);
+	void (*sort)(const struct vd_sort *job);
 	void (*stencil)(const struct vd_stencil *job);
 
 	void (*multiply)(const struct vd_strip *strip);

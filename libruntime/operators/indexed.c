@@ -6,6 +6,8 @@
 
 enum { DENSE, TABLE, INDEX };
 
+#define MIN_INNERMOST 8
+
 static struct builtin indexed_kernel = { &elementwise_file, "aclnn_indexed" };
 static struct builtin integers_kernel = { &elementwise_file, "aclnn_integers" };
 static struct builtin iota_kernel = { &elementwise_file, "aclnn_iota" };
@@ -54,6 +56,8 @@ void plan_indexed(struct plan *plan, bool scatter, const struct view *dense,
 				     .scatter = scatter };
 	struct vdavinci_indexed *move = &args.move;
 	struct dimension axes[VDAVINCI_AXES], *rows = &axes[VDAVINCI_ROW];
+	bool is_innermost = dense->axis[axis].stride == 1 &&
+			    view_size(dense, axis) >= MIN_INNERMOST;
 	size_t shared = 0;
 	struct nest nest;
 
@@ -71,9 +75,9 @@ void plan_indexed(struct plan *plan, bool scatter, const struct view *dense,
 		view_remove_axis(&operands[i], axis);
 
 	/* One index serves a whole row of the tile, so its columns are an axis that the index
-	 * lacks. */
+	 * lacks. But the elements of such a row must not lie further apart than the rows do. */
 	nest_init(&nest, views, dense->rank - 1);
-	while (shared < nest.rank && nest.dimension[shared].stride[INDEX])
+	while (shared < nest.rank && (nest.dimension[shared].stride[INDEX] || is_innermost))
 		shared++;
 	axes[VDAVINCI_COLUMN] = nest_take(&nest, shared);
 	axes[VDAVINCI_PLANE] = nest_take(&nest, 0);

@@ -19,7 +19,8 @@ enum { ROWS, COLUMNS, CHANNELS };
 /* Keeps the points of a transform out of each other's cache sets. */
 #define POINT_GAP 16
 #define DEPTHWISE_L1_FLOATS 2400
-#define MAX_WINOGRAD_CHANNELS 2048
+/* So that local memory holds a panel of plain weights, for an input that is not finite. */
+#define MAX_WINOGRAD_CHANNELS (WINOGRAD_LOCAL_FLOATS / 9 / VDAVINCI_PANEL)
 
 static const unsigned char layer_elf[] = {
 #embed "libruntime/operators/kernels/layer.elf"

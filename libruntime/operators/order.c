@@ -1,22 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Sorting is a bitonic network of maps. A key is 32 bits of the value's rank above the element's
- * place, so equal values keep their order. 64-bit values take two such passes.
+ * The SORT instruction makes keys: 32 bits of a value's rank above its place. What is too long for
+ * one is sorted in pieces, which a bitonic network of maps merges. 64-bit values take two passes.
  */
 #include "order.h"
 
 #include <math.h>
 
+#include "elementwise.h"
+
+#define PIECE ((int64_t)VDAVINCI_MAX_TILE_ELEMENTS)
+/* An element of a sort takes as long as this many of a map. */
+#define SORT_COST 8
+
+static struct builtin sort_kernel = { &elementwise_file, "aclnn_sort" };
+
+/* Along the first axis, of at most a piece. @keys says how many of each are kept. */
+static void sort_pieces(struct plan *plan, struct view keys, struct view src, bool descending)
+{
+	const struct view *const views[OPERANDS] = { &keys, &src };
+	struct sort_args args = { { .shape[VDAVINCI_COLUMN] = view_size(&src, 0),
+				    .count = view_size(&keys, 0),
+				    .flags = descending ? VDAVINCI_SORT_DESCENDING : 0 } };
+	const int64_t steps[] = { keys.axis[0].stride, src.axis[0].stride };
+	uint64_t work = SORT_COST * view_elements(&src),
+		 room = tile_room(plan, view_elements(&src));
+	struct dimension axes[VDAVINCI_COLUMN];
+	struct nest nest;
+
+	if (plan->status || !view_elements(&keys))
+		return;
+	view_remove_axis(&keys, 0);
+	view_remove_axis(&src, 0);
+	nest_init(&nest, views, keys.rank);
+	for (uint32_t i = VDAVINCI_COLUMN; i--;) {
+		room = max(room / args.sort.shape[i + 1], 1UL);
+		axes[i] = nest_take(&nest, 0);
+		args.sort.shape[i] = tiling_add(&args.tiling, views, &axes[i],
+						even_piece(axes[i].size, room, 1), i);
+	}
+	for (size_t i = 0; i < countof(steps); i++)
+		plan_operand(plan, i ? &args.sort.src : &args.sort.dst, views[i],
+			     axes[VDAVINCI_PLANE].stride[i], axes[VDAVINCI_ROW].stride[i],
+			     steps[i]);
+	uint32_t blocks = tiling_finish(&args.tiling, views, &nest, block_limit(plan, work));
+
+	plan_launch(plan, &sort_kernel, blocks, &args, tiling_args_size(&args, &args.tiling));
+}
+
 /*
- * For [size][rows], with a size that is a power of two. The rows are innermost, to fill the lanes.
+ * For [size][rows] in sorted runs, all powers of two. The rows are innermost, to fill the lanes.
  * Once the runs are as long as @wanted, a merge drops the greater half.
  */
-static struct view sort_keys(struct plan *plan, struct view keys, int64_t wanted)
+static struct view merge_runs(struct plan *plan, struct view keys, int64_t run, int64_t wanted)
 {
 	int64_t size = view_size(&keys, 0), rows = view_size(&keys, 1);
 	struct view other = plan_temporary(plan, &keys, I64);
 
-	for (int64_t run = 1; run < size;) {
+	while (run < size) {
 		bool drops = run >= wanted;
 
 		for (int64_t half = run; half; half /= 2) {
@@ -47,30 +88,52 @@ static struct view sort_keys(struct plan *plan, struct view keys, int64_t wanted
 	return keys;
 }
 
-/* The first @wanted places in ascending order of @ranks, which are from -2^31 to 2^31 - 1 and of
- * shape [size][rows]. */
-static struct view order_of(struct plan *plan, const struct view *ranks, bool descending,
+static int64_t power_of_two_from(int64_t least)
+{
+	return least > 1 ? 2L << (63 - __builtin_clzl(least - 1)) : 1;
+}
+
+static struct view sort_long(struct plan *plan, const struct view *values, bool descending,
+			     int64_t wanted)
+{
+	int64_t size = view_size(values, 0), rows = view_size(values, 1), whole = size / PIECE,
+		rest = size % PIECE;
+	int64_t run = min(power_of_two_from(wanted), PIECE),
+		pieces = power_of_two_from(DIV_ROUND_UP(size, PIECE));
+	struct view keys = view_shaped(SIZES(pieces * run, rows)), runs, src,
+		    starts = plan_iota(plan, pieces, 1, 3);
+
+	keys = runs = plan_temporary(plan, &keys, I64);
+	/* Greater than any key, and still so once its piece's start has been added. */
+	plan_copy(plan, &keys, INTEGER(INT64_MAX - PLACE_RANGE + 1));
+	src = view_slice(values, 0, 0, whole * PIECE, 1);
+	view_reshape(&src, SIZES(whole, PIECE, rows));
+	view_reshape(&runs, SIZES(pieces, run, rows));
+	view_move_axis(&src, 1, 0);
+	view_move_axis(&runs, 1, 0);
+	sort_pieces(plan, view_slice(&runs, 1, 0, whole, 1), src, descending);
+	sort_pieces(plan, view_slice(&keys, 0, whole * run, min(run, rest), 1),
+		    view_slice(values, 0, whole * PIECE, rest, 1), descending);
+	MAP(&runs, OF(&runs, &starts), WITH(ADD_PRODUCT, X1, IMMEDIATE, 0, PIECE));
+
+	keys = merge_runs(plan, keys, run, wanted);
+	return view_slice(&keys, 0, 0, wanted, 1);
+}
+
+/* The first @wanted places in the order of @values, which are [size][rows] and not I64. */
+static struct view order_of(struct plan *plan, const struct view *values, bool descending,
 			    int64_t wanted)
 {
-	int64_t size = view_size(ranks, 0), padded = 1;
-	struct view places = plan_iota(plan, size, 0, 2), keys = *ranks, used, padding;
+	struct view keys = view_shaped(SIZES(view_size(values, 1), wanted));
 
-	while (padded < size)
-		padded *= 2;
-	keys.axis[0].size = padded;
-	keys = plan_temporary(plan, &keys, I64);
-	used = view_slice(&keys, 0, 0, size, 1);
-	padding = view_slice(&keys, 0, size, padded - size, 1);
-	plan_copy(plan, &padding, INTEGER(INT64_MAX));
-	MAP(&used, OF(ranks, INTEGER(PLACE_RANGE - descending), &places),
-	    WITH(MUL_ADD, IMMEDIATE, X1, 0, descending ? -1 : 1),
-	    WITH(MUL_ADD, IMMEDIATE, X2, 0, PLACE_RANGE));
-
-	keys = sort_keys(plan, keys, wanted);
-	used = view_slice(&keys, 0, 0, wanted, 1);
-	MAP(&used, OF(&used), DO(SAVE), BY(DIV, PLACE_RANGE),
-	    WITH(MUL_ADD, IMMEDIATE, SAVED, 0, -PLACE_RANGE));
-	return used;
+	if (view_size(values, 0) > PIECE) {
+		keys = sort_long(plan, values, descending, wanted);
+	} else {
+		keys = plan_temporary(plan, &keys, I64);
+		view_move_axis(&keys, 1, 0);
+		sort_pieces(plan, keys, *values, descending);
+	}
+	return view_half(&keys, 0, I32);
 }
 
 static struct view gathered(struct plan *plan, const struct view *table, const struct view *order)
@@ -86,15 +149,6 @@ static struct view sorted_places(struct plan *plan, const struct view *values, b
 {
 	struct view ranks, first, high;
 
-	if (type_is_float(values->type)) {
-		/* A chain makes each NaN the positive one, which then sorts last. */
-		ranks = VALUE(F32, OF(values), DO(SAVE));
-		ranks.type = I32;
-		MAP(&ranks, OF(&ranks, &ranks), WITH(MUL_ADD, IMMEDIATE, IMMEDIATE, 0, -1),
-		    BY(ADD, 1), BY(SUB, PLACE_RANGE), DO(SAVE), WITH(LOAD, X1), BY(LESS, 0),
-		    WITH(SELECT, SAVED, X1));
-		return order_of(plan, &ranks, descending, wanted);
-	}
 	if (values->type != I64)
 		return order_of(plan, values, descending, wanted);
 

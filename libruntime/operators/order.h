@@ -8,7 +8,7 @@
 /* A sorted axis has fewer elements than this. */
 #define PLACE_RANGE (1L << 31)
 
-/* The places of the first @count elements in a stable sort, as I64. NaN is the greatest. */
+/* The places of the first @count elements in a stable sort, as I32. NaN is the greatest. */
 struct view plan_order(struct plan *plan, const struct view *src, size_t axis, bool descending,
 		       int64_t count);
 /* The first place that holds @best, or a NaN. */

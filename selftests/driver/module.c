@@ -244,6 +244,46 @@ TEST_F(module, a_signal_interrupts_a_wait_and_the_block_goes_on)
 	munmap((void *)stream.status, PAGE);
 }
 
+/* On one CPU, this thread sees the instruction half done only if the worker is preempted within it.
+ */
+TEST_F(module, a_long_instruction_does_not_hold_its_cpu)
+{
+	const uint32_t rows = 1 << 14, map_the_arguments = 0x0005200b;
+	struct vdavinci_vector map = { { 1, rows, 1 },
+				       .dst = { ADDRESS, { 0, 1 }, VDAVINCI_TYPE_F32 } };
+	struct test_stream stream;
+	struct test_launch task;
+	volatile float *values;
+	void *descriptor;
+	cpu_set_t one;
+
+	CPU_ZERO(&one);
+	CPU_SET(0, &one);
+	ASSERT_EQ(0, sched_setaffinity(0, sizeof(one), &one));
+	client = open_client(_metadata, 0);
+	values = shared_memory(_metadata, ADDRESS, rows * sizeof(*values));
+	stream = create_stream(_metadata);
+	map.src = map.dst;
+	while (map.chain.length < VDAVINCI_MAX_STEPS)
+		map.chain.step[map.chain.length++] = (struct vdavinci_step){ VDAVINCI_STEP_COS };
+	descriptor = memcpy(shared_memory(_metadata, 2 * ADDRESS, PAGE), &map, sizeof(map));
+	task = launch_of(PROGRAM(map_the_arguments, RETURN), 1, 0);
+	task.launch.task.size = sizeof(task.launch);
+	task.launch.args_address = 2 * ADDRESS;
+	task.launch.args_size = sizeof(map);
+	append(&stream, &task, sizeof(task.launch));
+
+	ASSERT_EQ(0, publish(&stream));
+	ASSERT_SOON(values[0] != 0);
+	EXPECT_TRUE(values[rows - 1] == 0);
+	EXPECT_EQ(0, finish(&stream));
+	EXPECT_TRUE(values[rows - 1] == values[0]);
+	munmap((void *)values, rows * sizeof(*values));
+	munmap(descriptor, PAGE);
+	munmap(stream.ring, sizeof(*stream.ring) + RING_SIZE);
+	munmap((void *)stream.status, PAGE);
+}
+
 TEST_F(module, a_client_lives_under_its_cgroups_limits)
 {
 	ASSERT_EQ(0, shell(&output,

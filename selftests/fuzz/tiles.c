@@ -19,6 +19,7 @@ static const struct tile_form {
 	FORM(TRANSFER, GATHER, "ddddOOO"),
 	FORM(TRANSFER, SCATTER, "ddddOOO"),
 	FORM(VECTOR, MAP, "dddeOOO" CHAIN),
+	FORM(VECTOR, SORT, "dddde0OO"),
 	FORM(VECTOR, STENCIL, "dddezFWWOOOO" CHAIN),
 	FORM(VECTOR, DEPTHWISE, "dddezzWWOOOOOO" CHAIN),
 	FORM(VECTOR, WINOGRAD_IN, "dddezzWWOOOOOO" CHAIN),
@@ -75,6 +76,13 @@ static void put_window(struct choices *choices, struct writer *writer)
 {
 	put64(writer,
 	      ANY_OF(choices, 0, 0, -1, -2, 1, 5, -1000, 1L << 31, 1 - (1L << 32), INT64_MIN));
+	if (rarely(choices, 8)) {
+		/* A few pixels of a vast image. */
+		put32(writer, UINT32_MAX);
+		for (int i = 0; i < 3; i++)
+			put32(writer, i ? ANY_OF(choices, 1, 1 << 20, 1 << 30) : 2);
+		return;
+	}
 	put32(writer, rarely(choices, 4) ? 0 : any_dimension(choices));
 	for (int i = 0; i < 3; i++)
 		put32(writer, rarely(choices, 8) ? any_dimension(choices) :

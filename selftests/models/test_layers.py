@@ -55,6 +55,28 @@ def test_convolutions(dimensions, rng, tmp_path, rounds):
         )
 
 
+@pytest.mark.parametrize(
+    ("size", "channels", "groups"), [(7, 64, 1), (30, 32, 1), (70, 16, 1), (9, 32, 8)]
+)
+@pytest.mark.parametrize("value", [np.nan, -np.inf])
+def test_a_value_that_is_not_finite_stays_in_its_windows(
+    size, channels, groups, value, rng, tmp_path
+):
+    net, x = Builder(rng), floats(rng, 2, channels, size, size)
+    weights = net.weights(channels, channels // groups, 3, 3, terms=9 * channels)
+    y = net.Conv(
+        net.input("x", x.shape), weights, net.weights(channels), pads=[1] * 4, group=groups
+    )
+    model = net.model(net.Add(y, "x"))
+    for row, column in (0, 0), (size - 1, 2), (3, size - 3):
+        x[1, 5, row, column] = value
+    assert ("Winograd" in str(check(model, {"x": np.nan_to_num(x, neginf=0) + 1}, tmp_path))) == (
+        groups == 1
+    )
+    with om.Model(tmp_path / "model.om") as loaded:
+        np.testing.assert_allclose(loaded(x)[0], expected(model, {"x": x})[0], atol=1e-4)
+
+
 def test_pools_after_a_convolution(rng, tmp_path, rounds):
     for _ in rounds:
         net, shape, channels = (

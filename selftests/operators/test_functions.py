@@ -56,7 +56,7 @@ def of_argument(units):
 
 
 def sine_error(x, y):
-    return np.where(np.abs(x) < 2**28, 4 * U, 2)
+    return 4 * U
 
 
 # The scalar arguments, the reference, and its error.
@@ -336,3 +336,9 @@ def test_saturation_is_exact(name):
     """GELU multiplies what is missing from 1 by its argument, which may be huge."""
     x = np.geomspace(10, 1e38, 1000, dtype=np.float32)
     assert (run(name, -x, out(x.shape, x.dtype)) == -1).all()
+
+
+@pytest.mark.parametrize(("name", "reference"), [("Sin", np.sin), ("Cos", np.cos)])
+def test_angles_of_every_size(name, reference):
+    x = np.ldexp(numbers((128, 50), np.float32, scale=1), np.arange(128)[:, None])
+    assert_close(run(name, x, out(x.shape, np.float32)), reference(x.astype(np.float64)), 4 * U)

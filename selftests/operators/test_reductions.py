@@ -96,34 +96,43 @@ def test_all_and_any():
             assert_close(run(name, x, axes, False, out(expected.shape, np.bool_)), expected)
 
 
+def check_sorts(x, axis, descending):
+    ranks = np.unique(wide(x) if is_float(x.dtype) else x, return_inverse=True)[1].reshape(x.shape)
+    order = np.argsort(-ranks if descending else ranks, axis, stable=True)
+    assert_close(run("Argsort", x, axis, descending, out(x.shape, np.int64)), order)
+    values, places = run(
+        "Sort", x, True, axis, descending, out(x.shape, x.dtype), out(x.shape, np.int64)
+    )
+    assert_close(places, order)
+    assert_same(values, np.take_along_axis(x, order, axis))
+    k = between(0, pick(x.shape[axis], min(x.shape[axis], 4)))
+    order = order.take(range(k), axis)
+    values, places = run(
+        "Topk",
+        x,
+        k,
+        axis,
+        descending,
+        True,
+        out(order.shape, x.dtype),
+        out(order.shape, np.int32),
+    )
+    assert_close(places, order)
+    assert_same(values, np.take_along_axis(x, order, axis))
+
+
 def test_sorting():
     for _ in cases.rounds:
         x = numbers(any_shape(1), pick(*TYPES), edges=True)
-        axis, descending = between(0, x.ndim - 1), flip()
-        ranks = np.unique(wide(x) if is_float(x.dtype) else x, return_inverse=True)[1].reshape(
-            x.shape
-        )
-        order = np.argsort(-ranks if descending else ranks, axis, stable=True)
-        assert_close(run("Argsort", x, axis, descending, out(x.shape, np.int64)), order)
-        values, places = run(
-            "Sort", x, True, axis, descending, out(x.shape, x.dtype), out(x.shape, np.int64)
-        )
-        assert_close(places, order)
-        assert_same(values, np.take_along_axis(x, order, axis))
-        k = between(0, pick(x.shape[axis], min(x.shape[axis], 4)))
-        order = order.take(range(k), axis)
-        values, places = run(
-            "Topk",
-            x,
-            k,
-            axis,
-            descending,
-            True,
-            out(order.shape, x.dtype),
-            out(order.shape, np.int32),
-        )
-        assert_close(places, order)
-        assert_same(values, np.take_along_axis(x, order, axis))
+        check_sorts(x, between(0, x.ndim - 1), flip())
+
+
+@pytest.mark.large
+@pytest.mark.parametrize("dtype", [np.float32, np.int32, np.int64])
+@pytest.mark.parametrize("shape", [(2**16,), (2**16 + 1,), (2, 2**17), (3, 150001), (300007,)])
+def test_sorting_in_pieces(shape, dtype):
+    for descending in False, True:
+        check_sorts(numbers(shape, dtype, edges=True), len(shape) - 1, descending)
 
 
 def log_softmax(x, axis):

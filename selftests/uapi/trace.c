@@ -93,4 +93,32 @@ TEST_F(uapi, a_stalled_block_lets_go_of_unbound_memory)
 	EXPECT_EQ(0, usage_of(_metadata, client).memory_used);
 }
 
+/* Four pixels of an image with 2^60, all at one address. */
+TEST_F(uapi, a_vast_image_is_not_searched_for_nans)
+{
+	const struct vdavinci_window far_apart = { 0, UINT32_MAX, 1, 1 << 30, 1 };
+	const uint32_t dense_of_the_arguments = 0x0805300b;
+	struct vdavinci_layer *layer = shared_memory(_metadata, ADDRESS, 2 * PAGE);
+	struct test_launch task = launch_of(PROGRAM(dense_of_the_arguments, RETURN), 1, 0);
+	struct test_stream stream = create_stream(_metadata);
+
+	*layer = (struct vdavinci_layer){
+		{ 2, 2, 1 },
+		.channels = 1,
+		.axis = { far_apart, far_apart },
+		.dst = { ADDRESS + PAGE, { 2, 1, 1 }, VDAVINCI_TYPE_F32 },
+		.src = { ADDRESS, { 0, 0, 1 }, VDAVINCI_TYPE_F32 },
+		.weights = { ADDRESS, { 0, VDAVINCI_PANEL, 1 }, VDAVINCI_TYPE_F32 },
+	};
+	task.launch.task.size = sizeof(task.launch);
+	task.launch.args_address = ADDRESS;
+	task.launch.args_size = sizeof(*layer);
+	append(&stream, &task, sizeof(task.launch));
+	ASSERT_EQ(0, ASK(TRACE_ATTACH, trace_attach, VDAVINCI_TRACE_ACCESSES,
+			 create_buffer(_metadata, PAGE, VDAVINCI_BUFFER_HOST), 32,
+			 VDAVINCI_TRACE_VALUES));
+	ASSERT_EQ(0, finish(&stream));
+	EXPECT_EQ(VDAVINCI_FAULT_NONE, take_fault(_metadata, &stream).fault.kind);
+}
+
 TEST_HARNESS_MAIN

@@ -98,6 +98,7 @@ typedef s64 ktime_t;
 #define KTIME_MAX INT64_MAX
 #define ktime_get_ns() ((u64)monotonic_ns())
 #define usleep_range(least, most) usleep(least)
+#define need_resched() false
 #define cond_resched() ((void)0)
 #define signal_pending(task) false
 #define fatal_signal_pending(task) false

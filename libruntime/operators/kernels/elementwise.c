@@ -43,6 +43,14 @@ void aclnn_indexed(struct indexed_args *args)
 	}
 }
 
+void aclnn_sort(struct sort_args *args)
+{
+	uint64_t *const addresses[] = { &args->sort.dst.address, &args->sort.src.address };
+
+	VD_FOR_EACH_MOVED_TILE(&args->tiling, addresses, args->sort.shape)
+		vd_sort(&args->sort);
+}
+
 void aclnn_stencil(struct stencil_args *args)
 {
 	run_windows(args, false);

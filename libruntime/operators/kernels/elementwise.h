@@ -28,6 +28,11 @@ struct indexed_args {
 	struct vd_tiling tiling;
 };
 
+struct sort_args {
+	struct vdavinci_sort sort;
+	struct vd_tiling tiling;
+};
+
 #define MAX_LISTED 448
 
 struct integers_args {

@@ -2,6 +2,10 @@
 /* Device code: layers whose channels come last. */
 #include "layer.h"
 
+#define TAPS 9
+/* Within the cube's limits, for any number of channels. */
+#define DIRECT_PIXELS 64
+
 void aclnn_dense(struct layer_args *args)
 {
 	run_layer(args, true);
@@ -38,6 +42,98 @@ VD_TEMPLATE void multiply_points(struct vdavinci_layer *product, const struct vd
 	}
 }
 
+/* Each pixel has a share in one of the transform's four corners, so only those are looked at. */
+VD_TEMPLATE bool is_finite(const struct vdavinci_layer *in)
+{
+	const int64_t side = in->axis[0].size, last = side - 1;
+	struct vdavinci_vector sum;
+	float total = 0, part = 0;
+
+	memset(&sum, 0, sizeof(sum));
+	sum.shape[VDAVINCI_PLANE] = sum.shape[VDAVINCI_ROW] = 1;
+	sum.shape[VDAVINCI_COLUMN] = in->shape[0] * in->shape[1] * in->shape[2];
+	sum.reduction = VDAVINCI_REDUCE_SUM;
+	vd_set(&sum.reduced, &part, VDAVINCI_TYPE_F32, 0, 0);
+	for (int corner = 0; corner < 4; corner++) {
+		int64_t point = corner / 2 * last * side + corner % 2 * last;
+
+		vd_set(&sum.src,
+		       (void *)(in->dst.address + vd_offset(&in->dst, VDAVINCI_PLANE, point)),
+		       VDAVINCI_TYPE_F32, 0, 1);
+		vd_map(&sum);
+		total += part;
+	}
+	return total - total == 0;
+}
+
+/* Undoes the transform of one panel of weights. */
+static void recover_taps(float *taps, const struct vdavinci_layer *product, uint64_t weights,
+			 uint32_t side)
+{
+	static const float inverses[][3][6] = {
+		{ { 1 }, { 0, 1, -1 }, { 0, 0, 0, 1 } },
+		{ { 81 / 64.0F }, { 0, -81 / 64.0F, 81 / 64.0F }, { 0, 0, 0, 0, 0, 1 } },
+	};
+	const float (*inverse)[6] = inverses[side == 6];
+	const uint32_t points = side * side, each = product->channels * VDAVINCI_PANEL;
+	float square[TAPS][36];
+
+	for (uint32_t tap = 0; tap < TAPS; tap++) {
+		for (uint32_t point = 0; point < points; point++)
+			square[tap][point] =
+				inverse[tap / 3][point / side] * inverse[tap % 3][point % side];
+	}
+	vd_matmul(&(struct vdavinci_cube){
+		1, TAPS, each, points, .out = vd_rows(taps, VDAVINCI_TYPE_F32, each),
+		.a = vd_rows(square, VDAVINCI_TYPE_F32, 36),
+		.b = vd_rows((void *)weights, product->weights.type, each) });
+}
+
+static void move_to(struct vdavinci_operand *part, const struct vdavinci_operand *whole,
+		    const uint32_t at[VDAVINCI_AXES])
+{
+	part->address = whole->address;
+	for (int axis = 0; axis < VDAVINCI_AXES; axis++)
+		part->address += vd_offset(whole, axis, at[axis]);
+}
+
+/* The transform would spread a NaN or an infinity to outputs whose windows do not hold it. */
+[[gnu::noinline]] static void convolve_directly(const struct winograd_args *args, uint64_t weights,
+						float *taps)
+{
+	const struct vdavinci_layer *in = &args->in, *out = &args->out;
+	struct vdavinci_layer part = *out;
+	uint32_t at[VDAVINCI_AXES];
+
+	part.channels = args->product.channels;
+	part.src = in->src;
+	part.weights = vd_strided(taps, VDAVINCI_TYPE_F32, 0, VDAVINCI_PANEL, 1);
+	part.shape[0] = 1;
+	part.shape[2] = VDAVINCI_PANEL;
+	for (at[2] = 0; at[2] < out->shape[2]; at[2] += VDAVINCI_PANEL) {
+		recover_taps(taps, &args->product,
+			     weights + vd_offset(&args->product.weights, VDAVINCI_PLANE,
+						 at[2] / VDAVINCI_PANEL),
+			     in->axis[0].size);
+		for (at[0] = 0; at[0] < out->shape[0]; at[0]++) {
+			for (at[1] = 0; at[1] < out->shape[1]; at[1] += DIRECT_PIXELS) {
+				part.shape[1] = vd_min(DIRECT_PIXELS, out->shape[1] - at[1]);
+				for (int i = 0; i < 2; i++)
+					part.axis[i] = (struct vdavinci_window){
+						in->axis[i].origin + at[i], in->axis[i].source, 3,
+						1, 1
+					};
+				move_to(&part.dst, &out->dst, at);
+				move_to(&part.bias, &out->bias, at);
+				for (int i = 0; i < VDAVINCI_MAX_INPUTS; i++)
+					move_to(&part.epilogue.input[i], &out->epilogue.input[i],
+						at);
+				vd_dense(&part);
+			}
+		}
+	}
+}
+
 /* The tiles of a block are outputs of the same pixels, so one transform serves them all. */
 void aclnn_winograd(struct winograd_args *args)
 {
@@ -50,7 +146,7 @@ void aclnn_winograd(struct winograd_args *args)
 					&out->bias.address,
 					(uint64_t *)&in->axis[0].origin,
 					(uint64_t *)&in->axis[1].origin };
-	bool transformed = false;
+	bool transformed = false, finite = false;
 
 	in->dst.address += (uintptr_t)local;
 	out->src.address += (uintptr_t)local;
@@ -59,9 +155,15 @@ void aclnn_winograd(struct winograd_args *args)
 		for (int i = 0; i < 2; i++)
 			in->shape[i] =
 				(out->shape[i] + in->axis[i].stride - 1) / in->axis[i].stride;
-		if (!transformed)
+		if (!transformed) {
 			vd_winograd_in(in);
+			finite = is_finite(in);
+		}
 		transformed = true;
+		if (!finite) {
+			convolve_directly(args, weights, local);
+			continue;
+		}
 		multiply_points(&args->product, in, out, weights, vd_tile + 1 < vd_end);
 		vd_winograd_out(out);
 	}

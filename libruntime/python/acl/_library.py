@@ -2,6 +2,7 @@
 """Calls the C library. ctypes releases the GIL for each call, and so while one waits."""
 
 import ctypes
+import functools
 import operator
 import os
 from collections.abc import Callable
@@ -12,6 +13,18 @@ LIBRARIES = Path(__file__).resolve().parents[3] / "lib64"
 library = ctypes.CDLL(str(LIBRARIES / "libascendcl.so"))
 
 
+# What ctypes passes as it is for a void pointer.
+_PLAIN = {int, bytes, type(None), type(ctypes.byref(ctypes.c_int()))}
+
+
+def _convert(name: str, value: Any) -> Any:
+    if isinstance(value, str | os.PathLike):
+        return os.fsencode(value)
+    if isinstance(value, float):
+        raise TypeError(f"{name} takes no float")
+    return ctypes.c_uint64(operator.index(value)) if hasattr(value, "__index__") else value
+
+
 def bind(
     name: str, result: Any = ctypes.c_int, source: ctypes.CDLL = library
 ) -> Callable[..., Any]:
@@ -19,14 +32,17 @@ def bind(
     function = source[name]
     function.restype = result
 
-    def convert(value: Any) -> Any:
-        if isinstance(value, str | os.PathLike):
-            return os.fsencode(value)
-        if isinstance(value, float):
-            raise TypeError(f"{name} takes no float")
-        return ctypes.c_uint64(operator.index(value)) if hasattr(value, "__index__") else value
+    @functools.cache
+    def taking(count: int) -> Any:
+        return ctypes.cast(function, ctypes.CFUNCTYPE(result, *[ctypes.c_void_p] * count))
 
-    return lambda *values: function(*map(convert, values))
+    def call(*values: Any) -> Any:
+        # Converting each argument in Python would take longer than most calls do.
+        if _PLAIN.issuperset(map(type, values)):
+            return taking(len(values))(*values)
+        return function(*(_convert(name, value) for value in values))
+
+    return call
 
 
 def status(name: str) -> Callable[..., int]:

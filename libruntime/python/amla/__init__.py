@@ -3,23 +3,28 @@
 
 import ctypes
 import functools
+import math
 import operator
+import os
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 import acl
 from acl._library import LIBRARIES, bind
 
 __all__ = ["Context", "Stats", "mm", "register_pattern", "stats"]
 
-_FLOAT, _INT8, _INT32, _FORMAT_ND = 0, 2, 3, 2
-_TO_DEVICE, _TO_HOST = 1, 2
+_ACL_TYPES, _FORMAT_ND = {"float32": 0, "int8": 2, "int32": 3}, 2
+# A context keeps its last product, up to this size. The sanitizer would take that for a leak.
+_MOST_KEPT = 0 if os.environ.get("VDAVINCI_SANITIZE") else 4 << 20
+_Key = tuple[tuple[int, ...], tuple[int, ...], float, tuple[int, ...]]
 
 _operators = ctypes.CDLL(str(LIBRARIES / "libopapi.so"))
 _create = {
@@ -27,6 +32,8 @@ _create = {
     for kind in ("Tensor", "Scalar", "IntArray")
 }
 _destroy = {kind: bind(f"aclDestroy{kind}", source=_operators) for kind in _create}
+_make_repeatable = bind("aclSetAclOpExecutorRepeatable", source=_operators)
+_destroy_executor = bind("aclDestroyAclOpExecutor", source=_operators)
 _plan = bind("aclnnExtShiftMatmulGetWorkspaceSize", source=_operators)
 _launch = bind("aclnnExtShiftMatmul", source=_operators)
 
@@ -56,14 +63,7 @@ def _as_int8(name: str, values: ArrayLike) -> NDArray[np.int8]:
         raise TypeError(f"{name} is {array.dtype}: quantise it to int8 first")
     if array.dtype != np.int8 and array.size and (array.min() < -128 or array.max() > 127):
         raise ValueError(f"{name} has values that int8 cannot hold")
-    return np.ascontiguousarray(array, np.int8)
-
-
-def _allocate(owner: ExitStack, size: int) -> int:
-    address, code = acl.rt.malloc(max(size, 1), 0)
-    _check(code)
-    owner.callback(acl.rt.free, address)
-    return address
+    return array.astype(np.int8, copy=False)
 
 
 def _object(owner: ExitStack, kind: str, *values: Any) -> int:
@@ -73,28 +73,59 @@ def _object(owner: ExitStack, kind: str, *values: Any) -> int:
     return handle
 
 
-def _tensor(owner: ExitStack, array: NDArray[Any], acl_type: int) -> tuple[int, int]:
-    """One of the array's shape, and its memory."""
-    address = _allocate(owner, array.nbytes)
-    shape = (ctypes.c_int64 * array.ndim)(*array.shape)
-    return _object(
-        owner,
-        "Tensor",
-        shape,
-        array.ndim,
-        acl_type,
-        None,
-        0,
-        _FORMAT_ND,
-        shape,
-        array.ndim,
-        address,
-    ), address
+def _pinned(owner: ExitStack, shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """Memory that both NumPy and the device reach."""
+    size = max(math.prod(shape), 1) * np.dtype(dtype).itemsize
+    address, code = acl.rt.malloc_host(size)
+    _check(code)
+    owner.callback(acl.rt.free_host, address)
+    return np.ndarray(shape, dtype, memoryview((ctypes.c_char * size).from_address(address)))
 
 
-def _copy(destination: int, source: int, size: int, kind: int) -> None:
-    if size:
-        _check(acl.rt.memcpy(destination, size, source, size, kind))
+def _tensor(owner: ExitStack, array: NDArray[Any]) -> int:
+    shape = (ctypes.c_int64 * array.ndim)(*array.shape), array.ndim
+    layout = _ACL_TYPES[array.dtype.name], None, 0, _FORMAT_ND
+    return _object(owner, "Tensor", *shape, *layout, *shape, array.ctypes.data)
+
+
+class _Product:
+    """The plan and the memory for one pair of shapes. Making them takes far longer than a small run."""
+
+    def __init__(self, owner: ExitStack, key: _Key) -> None:
+        left, right, threshold, patterns = self.key = key
+        out = (*np.broadcast_shapes(left[:-2], right[:-2]), left[-2], right[-1])
+        self.x, self.weight = _pinned(owner, left, np.int8), _pinned(owner, right, np.int8)
+        self.out, self.share = _pinned(owner, out, np.int32), _pinned(owner, (1,), np.float32)
+        size, executor = ctypes.c_uint64(), ctypes.c_uint64()
+        _check(
+            _plan(
+                _tensor(owner, self.x),
+                _tensor(owner, self.weight),
+                _object(
+                    owner, "Scalar", ctypes.byref(ctypes.c_float(threshold)), _ACL_TYPES["float32"]
+                ),
+                _object(
+                    owner, "IntArray", (ctypes.c_int64 * len(patterns))(*patterns), len(patterns)
+                ),
+                _tensor(owner, self.out),
+                _tensor(owner, self.share),
+                ctypes.byref(size),
+                ctypes.byref(executor),
+            )
+        )
+        _check(_make_repeatable(executor.value))
+        owner.callback(_destroy_executor, executor.value)
+        workspace, code = acl.rt.malloc(max(size.value, 1), 0)
+        _check(code)
+        owner.callback(acl.rt.free, workspace)
+        self.size = self.x.nbytes + self.weight.nbytes + self.out.nbytes + size.value
+        self.launch = functools.partial(_launch, workspace, size.value, executor.value, None)
+
+    def run(self, x: NDArray[np.int8], weight: NDArray[np.int8]) -> tuple[NDArray[np.int32], float]:
+        """The result, and the share of the weights that shifts can stand for."""
+        self.x[...], self.weight[...] = x, weight
+        _check(self.launch() or acl.rt.synchronize_stream(0))
+        return self.out.copy(), self.share.item()
 
 
 class Context:
@@ -109,6 +140,9 @@ class Context:
         self._patterns: set[int] = set()
         self._stats = Stats()
         self._lock = threading.Lock()
+        self._product: _Product | None = None
+        self._owner = ExitStack()
+        weakref.finalize(self, self._owner.close).atexit = False
         with self._keeping_current():
             self._context, code = acl.rt.create_context(device)
             _check(code)
@@ -121,6 +155,7 @@ class Context:
 
     def close(self) -> None:
         with self._lock:
+            self._drop_product()
             if self._context:
                 _check(acl.rt.destroy_context(self._context))
             self._context = 0
@@ -151,54 +186,36 @@ class Context:
         left, right = _as_int8("x", x), _as_int8("weight", weight)
         if min(left.ndim, right.ndim) < 2 or left.shape[-1] != right.shape[-2]:
             raise ValueError(f"{left.shape} and {right.shape} cannot be multiplied")
-        batch = np.broadcast_shapes(left.shape[:-2], right.shape[:-2])
-        out, share = (
-            np.empty((*batch, left.shape[-2], right.shape[-1]), np.int32),
-            np.empty(1, np.float32),
-        )
-        with self._lock, self._keeping_current(), ExitStack() as owner:
+        with self._lock, self._keeping_current():
             if not self._context:
                 raise ValueError("the context is closed")
             _check(acl.rt.set_context(self._context))
-            self._multiply(owner, [left, right], [out, share])
+            out, share = self._multiply(left, right)
             old = self._stats
             self._stats = Stats(
                 old.calls + 1,
-                old.shifted_calls + bool(share[0] >= np.float32(self.threshold)),
+                old.shifted_calls + (share >= ctypes.c_float(self.threshold).value),
                 old.weights + right.size,
-                old.matching_weights + round(float(share[0]) * right.size),
+                old.matching_weights + round(share * right.size),
             )
         return out
 
     def _multiply(
-        self, owner: ExitStack, inputs: list[NDArray[Any]], outputs: list[NDArray[Any]]
-    ) -> None:
-        tensors, addresses = zip(
-            *map(
-                functools.partial(_tensor, owner), inputs + outputs, (_INT8, _INT8, _INT32, _FLOAT)
-            ),
-            strict=True,
-        )
-        threshold = _object(owner, "Scalar", ctypes.byref(ctypes.c_float(self.threshold)), _FLOAT)
-        shifts = (ctypes.c_int64 * len(self._patterns))(*self._patterns)
-        patterns = _object(owner, "IntArray", shifts, len(shifts))
-        size, executor = ctypes.c_uint64(), ctypes.c_uint64()
-        for array, address in zip(inputs, addresses[:2], strict=True):
-            _copy(address, array.ctypes.data, array.nbytes, _TO_DEVICE)
-        _check(
-            _plan(
-                *tensors[:2],
-                threshold,
-                patterns,
-                *tensors[2:],
-                ctypes.byref(size),
-                ctypes.byref(executor),
-            )
-        )
-        _check(_launch(_allocate(owner, size.value), size.value, executor.value, None))
-        _check(acl.rt.synchronize_stream(0))
-        for array, address in zip(outputs, addresses[2:], strict=True):
-            _copy(array.ctypes.data, address, array.nbytes, _TO_HOST)
+        self, x: NDArray[np.int8], weight: NDArray[np.int8]
+    ) -> tuple[NDArray[np.int32], float]:
+        key = x.shape, weight.shape, self.threshold, tuple(self._patterns)
+        try:
+            if not self._product or self._product.key != key:
+                self._drop_product()
+                self._product = _Product(self._owner, key)
+            return self._product.run(x, weight)
+        finally:
+            if not self._product or self._product.size > _MOST_KEPT:
+                self._drop_product()
+
+    def _drop_product(self) -> None:
+        self._product = None
+        self._owner.close()
 
 
 @functools.cache

@@ -21,6 +21,9 @@ void run_tile(const struct tile_args *args)
 		case MAP:
 			vd_map(descriptor);
 			break;
+		case SORT:
+			vd_sort(descriptor);
+			break;
 		case MATMUL:
 			vd_matmul(descriptor);
 			break;

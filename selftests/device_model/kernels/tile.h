@@ -7,6 +7,7 @@ enum tile_instruction {
 	GATHER,
 	SCATTER,
 	MAP,
+	SORT,
 	MATMUL,
 	MATVEC,
 	SCALED_MATVEC,
@@ -26,6 +27,7 @@ struct tile_args {
 		struct vdavinci_copy copy;
 		struct vdavinci_indexed indexed;
 		struct vdavinci_vector vector;
+		struct vdavinci_sort sort;
 		struct vdavinci_cube cube;
 		struct vdavinci_scaled scaled;
 		struct vdavinci_stencil stencil;

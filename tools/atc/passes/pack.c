@@ -141,7 +141,10 @@ bool needs_packing(const struct op *op)
 	       type_of(op->in[IN_X]) == U8;
 }
 
-/* Neighbouring groups that do not fill a panel become one, with zeros between them. */
+/*
+ * Neighbouring groups that do not fill a panel become one, with zeros between them. Not for floats:
+ * a zero would not keep another group's NaN out.
+ */
 static struct tensor *merge_groups(struct op *op, struct tensor *weights)
 {
 	int64_t outputs = size_of(weights, 0) / op->with.groups, channels = size_of(weights, 1),
@@ -170,8 +173,7 @@ static void pack_dense(struct op *op, struct tensor *weights)
 	    op->with.groups == 1 &&
 	    winograd_fits(&op->with.window, size_of(weights, 1), size_of(weights, 0)))
 		size = choose_transform(op);
-	if (op->with.groups > 1 &&
-	    (integers || (options.on[WINOGRAD] && op->precision != HIGH_PRECISION)))
+	if (op->with.groups > 1 && integers)
 		weights = merge_groups(op, weights);
 	weights = into_panels(weights, op->with.groups, type);
 	op_set_input(op, IN_WEIGHTS,

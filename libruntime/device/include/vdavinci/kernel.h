@@ -95,6 +95,12 @@ VD_INTRINSIC void vd_map(const struct vdavinci_vector *vector)
 	VD_ISSUE(VDAVINCI_UNIT_VECTOR, VDAVINCI_VECTOR_MAP, vector, 0);
 }
 
+/* Orders each row, or picks its first few. */
+VD_INTRINSIC void vd_sort(const struct vdavinci_sort *sort)
+{
+	VD_ISSUE(VDAVINCI_UNIT_VECTOR, VDAVINCI_VECTOR_SORT, sort, 0);
+}
+
 /* Reduces a sliding window of each plane. */
 VD_INTRINSIC void vd_stencil(const struct vdavinci_stencil *stencil)
 {
