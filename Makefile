@@ -45,7 +45,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 Q := $(if $(V),,@)
 step = @mkdir -p $(@D) $(if $(V),,&& printf '  %-7s %s\n' $(1) $@)
 
-.PHONY: all demo check check-clients check-stress check-debug check-packages bench lint format module clean
+.PHONY: all demo check check-clients check-stress check-debug check-packages coverage \
+	bench lint format module clean
 all:
 
 include libruntime/rules.mk
@@ -101,6 +102,12 @@ check-debug:
 	@$(MAKE) selftests
 	@tools/vm/run --kernel debug --timeout 7200 --memory 4096 --param devices=2 \
 		--param memory_mb=256 -- $(SUITE) kernel
+
+coverage:
+	@tools/setup/install build test fuzz
+	@$(MAKE) selftests CC=clang-22 BUILD=build/coverage \
+		CFLAGS='-O1 -g -w -fprofile-instr-generate -fprofile-continuous -fcoverage-mapping'
+	@selftests/run_for_coverage build/coverage
 
 check-packages:
 	@tools/setup/install build test packages

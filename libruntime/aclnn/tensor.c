@@ -44,8 +44,8 @@ static aclnnStatus check_shape(const char *call, const int64_t *viewDims, uint64
 	int64_t count = 1;
 
 	if (rank > MAX_TENSOR_RANK)
-		return NN_INVALID(call, "Pass the number of dimensions.", "viewDimsNum is %lu",
-				  rank);
+		return NN_INVALID(call, "Pass the number of dimensions.",
+				  "viewDimsNum is %lu, and the limit is %d", rank, MAX_TENSOR_RANK);
 	for (size_t i = 0; i < rank; i++) {
 		NN_REQUIRE(call, viewDims);
 		if (viewDims[i] < 0 || ckd_mul(&count, count, max(viewDims[i], 1)))

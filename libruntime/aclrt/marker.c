@@ -73,9 +73,7 @@ void markers_release(struct device *device)
 static aclError push(struct marker *marker, struct stream *stream, uint16_t type, uint64_t value,
 		     uint16_t flags)
 {
-	struct vdavinci_semaphore task = { { type, flags, sizeof(task) },
-					   (uintptr_t)marker->word,
-					   value };
+	struct vdavinci_semaphore task = semaphore_task(type, flags, marker->word, value);
 
 	return stream_push(stream, &task.task, marker);
 }

@@ -12,8 +12,6 @@
 #include "log.h"
 #include "marker.h"
 
-thread_local const struct stream *stream_of_sequence;
-
 aclError stream_check(int err)
 {
 	if (err == -ENOENT || err == -ECANCELED)
@@ -54,7 +52,7 @@ aclError stream_submit(struct stream *stream, const struct vdavinci_task *task, 
 {
 	aclError result;
 
-	if (stream == stream_of_sequence)
+	if (&stream->ring == ring_of_sequence)
 		return stream_check(submit(stream, task, extra, extra_size));
 	if (stream->capture && capture_task(stream, task, extra, extra_size, &result))
 		return result;

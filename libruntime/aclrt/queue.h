@@ -21,9 +21,6 @@ struct hold {
 	bool waits; /* the task is a WAIT, and the object is its marker */
 };
 
-/* The one whose submit lock this thread holds, while a library queues a sequence on it. */
-extern thread_local const struct stream *stream_of_sequence;
-
 /* @extra follows the task's first 64 bytes. */
 aclError stream_submit(struct stream *stream, const struct vdavinci_task *task, const void *extra,
 		       size_t extra_size);

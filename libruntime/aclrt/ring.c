@@ -61,7 +61,7 @@ int ring_discard(struct ring *ring, enum vdavinci_discard_scope scope, uint64_t 
 	return err;
 }
 
-thread_local const struct ring *quiet_ring;
+thread_local const struct ring *ring_of_sequence;
 
 static int wake_device(struct ring *ring)
 {
@@ -98,7 +98,7 @@ int ring_publish(struct ring *ring, uint64_t position)
 
 	/* The pair is the protocol's full barrier. */
 	__atomic_store_n(&shared->tail, position, __ATOMIC_SEQ_CST);
-	return ring != quiet_ring &&
+	return ring != ring_of_sequence &&
 			       __atomic_load_n(&status_of(ring)->need_wakeup, __ATOMIC_SEQ_CST) ?
 		       wake_device(ring) :
 		       0;

@@ -20,6 +20,14 @@ struct ring {
 	struct timeline *timeline; /* under the sanitizer's lock */
 };
 
+static inline struct vdavinci_semaphore semaphore_task(uint16_t type, uint16_t flags,
+						       const void *word, uint64_t value)
+{
+	return (struct vdavinci_semaphore){ { type, flags, sizeof(struct vdavinci_semaphore) },
+					    (uintptr_t)word,
+					    value };
+}
+
 /* @settings has the size, the priority and the group. */
 int ring_init(struct ring *ring, struct connection *connection,
 	      struct vdavinci_stream_create settings);
@@ -36,8 +44,11 @@ int ring_discard(struct ring *ring, enum vdavinci_discard_scope scope, uint64_t 
 /* After a store to a word that the stream may be waiting for. */
 int ring_doorbell(struct ring *ring);
 int ring_wait(struct ring *ring, uint64_t position, uint64_t deadline_ns);
-/* For this one, the thread leaves the doorbell to a wait, or to a later ring_doorbell(). */
-extern thread_local const struct ring *quiet_ring;
+/*
+ * That on which a library is queueing a sequence. This thread holds its stream's submit lock, and
+ * leaves the doorbell to a wait, or to a later ring_doorbell().
+ */
+extern thread_local const struct ring *ring_of_sequence;
 /* For the sanitizer, which stands between the calls above and these. */
 int ring_publish(struct ring *ring, uint64_t position);
 int ring_wait_for_device(struct ring *ring, uint64_t position, uint64_t deadline_ns);

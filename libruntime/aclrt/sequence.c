@@ -49,11 +49,9 @@ static aclError queue_sequence(struct action *action, struct stream *stream)
 	run->sequence = object_get(sequence);
 	run->stream = stream;
 	run->start = stream->ring.tail - !!stream->ring.tail;
-	stream_of_sequence = stream;
-	quiet_ring = &stream->ring;
+	ring_of_sequence = &stream->ring;
 	result = sequence->kind->queue(sequence->argument, stream->object.handle);
-	quiet_ring = nullptr;
-	stream_of_sequence = nullptr;
+	ring_of_sequence = nullptr;
 	return stream_push(stream, nullptr, run) ?: result;
 }
 
@@ -96,7 +94,7 @@ aclError aclextQueueSequence(const char *name, const aclextSequenceKind *kind, v
 static aclError submit_word(uint16_t type, uint16_t flags, const uint64_t *word, uint64_t value,
 			    aclrtStream stream)
 {
-	struct vdavinci_semaphore task = { { type, flags, sizeof(task) }, (uintptr_t)word, value };
+	struct vdavinci_semaphore task = semaphore_task(type, flags, word, value);
 
 	USE_STREAM(target, stream);
 	return stream_submit(target, &task.task, nullptr, 0);

@@ -28,9 +28,7 @@ static aclError check_word(const struct stream *stream, const void *devAddr)
 
 aclError aclrtValueWrite(void *devAddr, uint64_t value, uint32_t flag, aclrtStream stream)
 {
-	struct vdavinci_semaphore task = { { VDAVINCI_TASK_SIGNAL, 0, sizeof(task) },
-					   (uintptr_t)devAddr,
-					   value };
+	struct vdavinci_semaphore task = semaphore_task(VDAVINCI_TASK_SIGNAL, 0, devAddr, value);
 
 	ENTER();
 	REQUIRE_FLAGS(flag, 0);

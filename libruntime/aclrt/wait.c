@@ -136,7 +136,7 @@ aclError stream_after_launch(struct stream *stream)
 {
 	uint64_t tail = stream->ring.tail;
 
-	if (!launch_blocking || stream->capture || stream_of_sequence ||
+	if (!launch_blocking || stream->capture || ring_of_sequence ||
 	    !stream_wait_unless_stalled(stream, tail))
 		return ACL_SUCCESS;
 	return stream_synchronize(stream, tail, FOR_EVER);

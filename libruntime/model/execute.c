@@ -50,11 +50,8 @@ static aclError bind_buffers(struct model *model, uint32_t gear, const struct da
 static aclError semaphore(struct stream *stream, uint16_t type, const uint64_t *word,
 			  uint64_t value)
 {
-	struct vdavinci_semaphore task = {
-		{ type, type == VDAVINCI_TASK_SIGNAL ? VDAVINCI_SIGNAL_ALWAYS : 0, sizeof(task) },
-		(uintptr_t)word,
-		value
-	};
+	struct vdavinci_semaphore task = semaphore_task(
+		type, type == VDAVINCI_TASK_SIGNAL ? VDAVINCI_SIGNAL_ALWAYS : 0, word, value);
 
 	return stream_submit(stream, &task.task, nullptr, 0);
 }

@@ -26,10 +26,15 @@ static const unsigned char layer_elf[] = {
 #embed "libruntime/operators/kernels/layer.elf"
 };
 
-static struct builtin_file file = BUILTIN_FILE(layer_elf);
+static const unsigned char winograd_elf[] = {
+#embed "libruntime/operators/kernels/winograd.elf"
+};
+
+static struct builtin_file file = BUILTIN_FILE(layer_elf),
+			   winograd_file = BUILTIN_FILE(winograd_elf);
 static struct builtin dense_kernel = { &file, "aclnn_dense" };
 static struct builtin depthwise_kernel = { &file, "aclnn_depthwise" };
-static struct builtin winograd_kernel = { &file, "aclnn_winograd" };
+static struct builtin winograd_kernel = { &winograd_file, "aclnn_winograd" };
 
 struct cut {
 	int64_t size[VDAVINCI_AXES];

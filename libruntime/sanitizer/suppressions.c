@@ -54,11 +54,8 @@ void suppressions_read(const char *path)
 		sanitizer_fail("the suppressions %s are not UTF-8 text", path);
 	rest = text + byte_order_mark_size(text);
 	for (size_t number = 1; rest; number++) {
-		char *line = rest, *end = rest + strcspn(rest, "\r\n");
+		char *line = trim(take_line(&rest));
 
-		rest = *end ? end + 1 + !strncmp(end, "\r\n", 2) : nullptr;
-		*end = '\0';
-		line = trim(strsep(&line, "#"));
 		if (*line && !read_rule(line))
 			sanitizer_fail(
 				"%s, line %zu: expected KIND:PATTERN, where KIND is * or one that a report names",

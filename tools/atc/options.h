@@ -52,6 +52,8 @@ size_t option_choice(const char *option, const char *text, const char *const *ch
 char **split_list(const char *text, const char *separators);
 
 /* settings.c */
+/* A small UTF-8 file, without its byte order mark. */
+char *read_text(const char *path);
 void read_switches(const char *path);
 void read_type_names(const char *path);
 void read_precisions(const char *path);

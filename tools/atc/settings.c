@@ -14,7 +14,7 @@ struct line {
 	char *key, *value; /* no value for a [heading] */
 };
 
-static char *read_text(const char *path)
+char *read_text(const char *path)
 {
 	g_autoptr(GError) error = nullptr;
 	g_autofree char *text = nullptr;
@@ -35,12 +35,9 @@ static void read_lines(const char *path, char *text, char separator,
 		       void (*apply)(struct line line))
 {
 	for (size_t number = 1; text; number++) {
-		char *end = text + strcspn(text, "\r\n"), *content = text, *middle;
+		char *content = g_strstrip(take_line(&text)), *middle;
 		struct line line = { text_of("%s, line %zu", path, number) };
 
-		text = *end ? end + 1 + g_str_has_prefix(end, "\r\n") : nullptr;
-		*end = 0;
-		content = g_strstrip(strsep(&content, "#"));
 		if (!*content || *content == ';' || g_str_has_prefix(content, "//"))
 			continue;
 		middle = strrchr(content, separator);

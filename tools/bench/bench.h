@@ -77,6 +77,7 @@ void bench_launch(char **argv);
 void bench_queue(char **argv);
 void bench_runtime(char **argv);
 void bench_scalar(char **argv);
+void bench_neighbours(char **argv);
 void bench_startup(char **argv);
 void bench_first_result(char **argv);
 void bench_idle(char **argv);

@@ -1,12 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 """Families of operators against the faster of ONNX Runtime and NumPy: families.py [FAMILY...]"""
 
-import os
 import statistics
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -15,65 +12,10 @@ import onnx
 import onnxruntime
 
 import aclnn
-from timing import Array, Run, compare, missed, prepare, random, verdict
+from peers import OUT, Case, Node, measure
+from timing import Array, missed, random, rng, verdict
 
-OPSET = 23
-OUT = object()
 MATRICES = [(32, 128), (512, 768), (197, 3001), (4096, 1024)]
-
-
-@dataclass
-class Node:
-    """One node of ONNX. Its constants are initializers, which the peer may pack beforehand."""
-
-    kind: str
-    inputs: list[Array]
-    constants: list[Array | None] = field(default_factory=list)
-    attributes: dict[str, Any] = field(default_factory=dict)
-    # Of a node in Microsoft's domain, whose result has another layout and is not compared.
-    contributed_outputs: int = 0
-
-
-@dataclass
-class Case:
-    title: str
-    ours: tuple[Any, ...]  # the operator's name and arguments, with OUT for the result
-    nodes: list[Node]
-    numpy: Callable[..., object] | None = None
-
-
-def run_with_peer(node: Node) -> tuple[Run, Array]:
-    """Bound to its inputs and outputs, so that a run neither copies nor allocates them."""
-    operands = {f"in{i}": array for i, array in enumerate([*node.inputs, *node.constants])}
-    names = [name if array is not None else "" for name, array in operands.items()]
-    outputs = [f"out{i}" for i in range(node.contributed_outputs or 1)]
-    domain = "com.microsoft" if node.contributed_outputs else ""
-    fed = dict(zip(names, node.inputs, strict=False))
-    graph = onnx.helper.make_graph(
-        [onnx.helper.make_node(node.kind, names, outputs, domain=domain, **node.attributes)],
-        node.kind,
-        [
-            onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, array.shape)
-            for name, array in fed.items()
-        ],
-        [onnx.helper.make_empty_tensor_value_info(name) for name in outputs],
-        [
-            onnx.numpy_helper.from_array(array, name)
-            for name, array in operands.items()
-            if name not in fed and array is not None
-        ],
-    )
-    opsets = [onnx.helper.make_opsetid("", OPSET), onnx.helper.make_opsetid("com.microsoft", 1)]
-    model = onnx.helper.make_model(graph, opset_imports=opsets, ir_version=11)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = len(os.sched_getaffinity(0))
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
-    results, binding = session.run(None, fed), session.io_binding()
-    for name, array in fed.items():
-        binding.bind_cpu_input(name, array)
-    for name, array in zip(outputs, results, strict=True):
-        binding.bind_output(name, "cpu", 0, array.dtype, array.shape, array.ctypes.data)
-    return lambda: (session.run_with_iobinding(binding), results), results[0]
 
 
 def attention() -> Iterator[Case]:
@@ -258,26 +200,156 @@ def convolutions() -> Iterator[Case]:
     )
 
 
-def measure(case: Case) -> float:
-    """How many times faster than the fastest peer it is."""
-    peers, results = zip(*map(run_with_peer, case.nodes), strict=True)
-    result = np.empty_like(results[0])
-    numpy = [partial(case.numpy, out=np.empty_like(result))] if case.numpy else []
-    with ExitStack() as owner:
-        tensor = aclnn.Tensor.upload(owner, result)
-        name, *values = case.ours
-        ours = prepare(owner, name, *(tensor if value is OUT else value for value in values))
-        own, *others = compare([ours, *peers, *numpy])
-        tensor.download(result)
-    np.testing.assert_allclose(result, results[0], atol=1e-3 * max(np.abs(result).max(), 1))
-    print(
-        f"{case.title:58}{own * 1e6:10.1f}{min(others) * 1e6:10.1f} us{min(others) / own:7.2f}",
-        flush=True,
+def arithmetic() -> Iterator[Case]:
+    for shape, other in (
+        ((37, 53), (53,)),
+        ((700, 901), (700, 1)),
+        ((200000, 3), (3,)),
+        ((3, 224, 224), (3, 1, 1)),
+    ):
+        x, y = random(*shape), random(*other)
+        yield Case(
+            f"Add {shape} and {other}",
+            ("Add", x, y, 1, OUT),
+            [Node("Add", [x, y])],
+            partial(np.add, x, y),
+        )
+    x, y = random(700, 901), random(700, 901)
+    for dtype in np.int32, np.int64, np.uint8:
+        i, j = ((np.abs(array) * 100).astype(dtype) for array in (x, y))
+        yield Case(
+            f"Add of {i.dtype}", ("Add", i, j, 1, OUT), [Node("Add", [i, j])], partial(np.add, i, j)
+        )
+    for source, dtype in (
+        (x, np.float16),
+        (x * 100, np.int64),
+        ((np.abs(x) * 255).astype(np.uint8), np.float32),
+    ):
+        to = {"to": onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))}
+        yield Case(
+            f"Cast {source.dtype} to {np.dtype(dtype)}",
+            ("Cast", source, dtype, OUT),
+            [Node("Cast", [source], [], to)],
+        )
+    yield Case(
+        "Greater", ("GtTensor", x, y, OUT), [Node("Greater", [x, y])], partial(np.greater, x, y)
     )
-    return min(others) / own
+    yield Case("Where", ("SWhere", x > 0, x, y, OUT), [Node("Where", [x > 0, x, y])])
+    yield Case(
+        "Square",
+        ("PowTensorScalar", x, 2.0, OUT),
+        [Node("Pow", [x], [np.array(2, np.float32)])],
+        partial(np.square, x),
+    )
+    for name, function in ("Sin", np.sin), ("Log", np.log), ("Sqrt", np.sqrt):
+        yield Case(name, (name, x + 2, OUT), [Node(name, [x + 2])], partial(function, x + 2))
 
 
-FAMILIES = [attention, softmax, norms, activations, reductions, transposes, convolutions]
+def indexing() -> Iterator[Case]:
+    for rows, columns in (37, 53), (700, 901):
+        x, places = random(rows, columns), rng.integers(columns, size=(rows, columns))
+        last = {"axis": 1}
+        yield Case(
+            f"Gather {x.shape}",
+            ("Gather", x, 1, places, OUT),
+            [Node("GatherElements", [x, places], [], last)],
+        )
+        places = rng.permuted(np.tile(np.arange(columns), (rows, 1)), axis=1)
+        yield Case(
+            f"Scatter {x.shape}",
+            ("Scatter", x, 1, places, x, 0, OUT),
+            [Node("ScatterElements", [x, places, x], [], last)],
+        )
+        for axis in 0, 1:
+            chosen = rng.integers(x.shape[axis], size=x.shape[axis])
+            yield Case(
+                f"IndexSelect {x.shape}, axis {axis}",
+                ("IndexSelect", x, axis, chosen, OUT),
+                [Node("Gather", [x, chosen], [], {"axis": axis})],
+                partial(np.take, x, chosen, axis, mode="wrap"),
+            )
+        yield Case(
+            f"Cumsum {x.shape}",
+            ("Cumsum", x, 1, np.float32, OUT),
+            [Node("CumSum", [x], [np.array(1)])],
+            partial(np.cumsum, x, 1),
+        )
+        yield Case(
+            f"Cat {x.shape}",
+            ("Cat", [x, x], 1, OUT),
+            [Node("Concat", [x, x], [], last)],
+            partial(np.concatenate, [x, x], 1),
+        )
+        yield Case(
+            f"Pad {x.shape}",
+            ("ConstantPadNd", x, [1] * 4, 0, OUT),
+            [Node("Pad", [x], [np.array([1] * 4)])],
+        )
+        yield Case(f"Tril {x.shape}", ("Tril", x, 0, OUT), [Node("Trilu", [x], [], {"upper": 0})])
+
+
+def sorting() -> Iterator[Case]:
+    for shape, k in (
+        ((37, 53), 4),
+        ((700, 901), 8),
+        ((1, 49152), 50),
+        ((4, 151936), 40),
+        ((37, 53), 53),
+        ((700, 901), 901),
+        ((1, 49152), 49152),
+        ((1, 151936), 151936),
+    ):
+        x, places = random(*shape), np.empty((shape[0], k), np.int64)
+        whole = [partial(lambda x, out: np.argsort(x), x)] if k == shape[1] else []
+        yield Case(
+            f"Top {k} of {shape}",
+            ("Topk", x, k, 1, True, True, OUT, places),
+            [Node("TopK", [x], [np.array([k])], outputs=2)],
+            *whole,
+        )
+
+
+def images() -> Iterator[Case]:
+    for x in random(1, 8, 14, 14), random(2, 48, 90, 120):
+        size = [2 * x.shape[2], 2 * x.shape[3]]
+        doubled = [None, np.array([1, 1, 2, 2], np.float32)]
+        nearest = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
+        window = {"kernel_shape": [3, 3], "strides": [2, 2], "pads": [1] * 4}
+        yield Case(
+            f"Nearest {x.shape}",
+            ("UpsampleNearest2d", x, size, OUT),
+            [Node("Resize", [x], doubled, nearest)],
+        )
+        yield Case(
+            f"Bilinear {x.shape}",
+            ("UpsampleBilinear2d", x, size, False, 0, 0, OUT),
+            [Node("Resize", [x], doubled, {"mode": "linear"})],
+        )
+        yield Case(
+            f"MaxPool {x.shape}",
+            ("MaxPool", x, [3], [2], 0, [1], [1], 0, OUT),
+            [Node("MaxPool", [x], [], window)],
+        )
+        yield Case(
+            f"AvgPool {x.shape}",
+            ("AvgPool2d", x, [3], [2], [1], False, False, 0, 0, OUT),
+            [Node("AveragePool", [x], [], window)],
+        )
+
+
+FAMILIES = [
+    attention,
+    softmax,
+    norms,
+    activations,
+    reductions,
+    transposes,
+    convolutions,
+    arithmetic,
+    indexing,
+    sorting,
+    images,
+]
 
 
 def main() -> int:

@@ -20,6 +20,7 @@ static const struct {
 	{ "queue", bench_queue, "N: N times 10,000 launches, for counting system calls" },
 	{ "runtime", bench_runtime, "events, allocations, and launches in a crowd" },
 	{ "scalar", bench_scalar, "the interpreter" },
+	{ "neighbours", bench_neighbours, "beside a client that floods the device" },
 	{ "startup", bench_startup, "from process start to the first result" },
 	{ "first-result", bench_first_result, "the process that startup times" },
 	{ "idle", bench_idle, "wake-ups of an open device" },

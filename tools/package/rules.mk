@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-# make install, and the files by which other tools find the toolkit.
+# make install, the packages, and the files by which other tools find the toolkit.
 PREFIX ?= /usr/local
 
 $(eval $(call stage,tools/package/vdavinci-config.cmake,$(LIB)/cmake/vdavinci/vdavinci-config.cmake))
@@ -30,3 +30,22 @@ install: all $(PROGRAMS:%=$(MANUALS)/%.1)
 
 uninstall:
 	@tools/package/deploy uninstall "$$TARGET"
+
+.PHONY: deb wheel
+PACKAGES := build/packages
+
+# In a copy, because dpkg-buildpackage cleans the tree and writes to the folder above it.
+deb:
+	@tools/setup/install build debian
+	@rm -rf $(PACKAGES)/source $(PACKAGES)/*.deb && mkdir -p $(PACKAGES)/source
+	@tar -c --exclude=./build --exclude=./.git . | tar -x -C $(PACKAGES)/source
+	@cd $(PACKAGES)/source && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage -b --no-sign
+	@rm -rf $(PACKAGES)/source && ls $(PACKAGES)/*.deb
+
+# auditwheel adds the libraries that another machine may lack.
+wheel:
+	@tools/setup/install build wheel
+	@rm -rf build/wheel/plain $(PACKAGES)/*.whl
+	@bin=$$(tools/setup/download packaging)/env/bin && export PATH="$$bin:$$PATH" && \
+		pip wheel -q --no-deps -w build/wheel/plain . && \
+		env -u LD_LIBRARY_PATH auditwheel repair -w $(PACKAGES) build/wheel/plain/*.whl

@@ -21,7 +21,7 @@ static json_t *read_tunings(void)
 
 	if (!g_file_test(options.tuning_file, G_FILE_TEST_EXISTS))
 		return json_object();
-	tunings = json_load_file(options.tuning_file, 0, &error);
+	tunings = json_loads(read_text(options.tuning_file), 0, &error);
 	if (!json_is_object(tunings))
 		fail(BAD_FILE, "Delete it, and atc times the layers again.",
 		     "%s is not a tuning file: %s", options.tuning_file,
