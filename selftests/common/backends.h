@@ -14,6 +14,10 @@
 
 #include "libruntime/common/util.h"
 
+/* The harness's 30 s are too few on the debug kernel, when that is emulated. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 120
+
 #define KiB ((size_t)1 << 10)
 #define MiB ((size_t)1 << 20)
 #define GiB ((size_t)1 << 30)
