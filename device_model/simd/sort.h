@@ -7,6 +7,7 @@
 
 /* Up to here, insertion beats setting up a radix sort's counts. */
 #define FEW_PLACES 32
+#define RANK_DIGITS 4
 
 /* In place. Each NaN is the greatest, and the two zeros are equal. */
 static void make_ranks(const struct vd_sort *job)
@@ -39,15 +40,15 @@ static void radix_sort(const struct vd_sort *job, u32 count)
 	u16 *from = job->places, *to = job->spare;
 	const s32 *ranks = job->ranks;
 
-	memset(starts, 0, sizeof(u32) * sizeof(*starts));
+	memset(starts, 0, RANK_DIGITS * sizeof(*starts));
 	for (u32 i = 0; i < count; i++) {
 		s32 rank = ranks[from[i]];
 
 		UNROLL
-		for (u32 digit = 0; digit < sizeof(u32); digit++)
+		for (u32 digit = 0; digit < RANK_DIGITS; digit++)
 			starts[digit][rank_digit(rank, digit)]++;
 	}
-	for (u32 digit = 0; digit < sizeof(u32); digit++) {
+	for (u32 digit = 0; digit < RANK_DIGITS; digit++) {
 		u32 *start = starts[digit];
 		u16 *done = to;
 

@@ -34,7 +34,7 @@ static void start_runtime(const void *text)
 	aclrtGetDeviceCount(&(uint32_t){});
 }
 
-/* A line is the value of each of three options. */
+/* A line for each of four options. */
 static void convert_with_options(const char *text, const char *gears)
 {
 	g_auto(GStrv) values = g_strsplit(text, "\n", 4);
@@ -77,16 +77,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		run_in_child(start_runtime, text);
 		break;
 	case 'f':
-		CONVERT(MODEL, SHAPE, "--fusion_switch_file=" FILE_NAME);
+		CONVERT(MODEL, SHAPE, "--fusion_switch_file", FILE_NAME);
 		break;
 	case 'n':
-		CONVERT(MODEL, SHAPE, "--op_name_map=" FILE_NAME);
+		CONVERT(MODEL, SHAPE, "--op_name_map", FILE_NAME);
 		break;
 	case 'p':
-		CONVERT(MODEL, SHAPE, "--op_precision_mode=" FILE_NAME);
+		CONVERT(MODEL, SHAPE, "--op_precision_mode", FILE_NAME);
 		break;
 	case 't':
-		CONVERT(MODEL, SHAPE, "--tune=" FILE_NAME);
+		CONVERT(MODEL, SHAPE, "--tune", FILE_NAME);
 		break;
 	case 'b':
 		convert_with_options(text, "--dynamic_batch_size=");

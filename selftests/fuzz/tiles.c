@@ -54,7 +54,7 @@ static int64_t any_stride(struct choices *choices, int64_t usual)
 
 static void put_operand(struct choices *choices, struct writer *writer)
 {
-	uint64_t own = (uint64_t)(writer->next - (uint8_t *)&descriptor) << 32;
+	uint64_t own = ((uintptr_t)writer->next - (uintptr_t)&descriptor) << 32;
 	struct vdavinci_operand operand = { .type = ANY_OF(choices, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 2,
 							   3, 4, 4, 5, 6, 7, 8, 9, 10, 11, 12) };
 

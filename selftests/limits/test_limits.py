@@ -2,7 +2,6 @@
 """Each job runs in a process of its own, with a cap on its memory and its CPU time."""
 
 import os
-import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from onnx import helper
 
 from aclnn import TOOLKIT
 from builder import Builder
@@ -27,15 +25,11 @@ acl.rt.set_device(0)
 
 def capped(*command, **environment):
     """The status, the output, and the resident peak in KiB."""
-
-    def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
-        resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
-        # Each worker has a stack, which counts as data.
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-
+    # Each worker has a stack, which counts as data.
+    cpus = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
+    command = "taskset", "-c", cpus, "prlimit", f"--data={MEMORY}", f"--cpu={SECONDS}", *command
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(command, env=os.environ | environment, preexec_fn=cap, **pipes) as child:
+    with subprocess.Popen(command, env=os.environ | environment, **pipes) as child:
         output = child.stdout.read().decode()
         _, status, usage = os.wait4(child.pid, 0)
     return os.waitstatus_to_exitcode(status), output, usage.ru_maxrss

@@ -209,7 +209,8 @@ static const uint64_t *run_on_qemu(TEST_STATE, const void *memory)
 	static struct {
 		Elf64_Ehdr header;
 		Elf64_Phdr segment;
-		alignas(PAGE) uint64_t memory[MEMORY_SIZE / sizeof(uint64_t)];
+		char rest_of_page[PAGE - sizeof(Elf64_Ehdr) - sizeof(Elf64_Phdr)];
+		uint64_t memory[MEMORY_SIZE / sizeof(uint64_t)];
 		uint32_t start[9], code[countof(code)];
 	} file;
 	const uint32_t start[countof(file.start)] = {
@@ -241,10 +242,13 @@ static const uint64_t *run_on_qemu(TEST_STATE, const void *memory)
 	memcpy(file.start, start, sizeof(start));
 	memcpy(file.code, code, sizeof(code));
 	path = scratch_file(_metadata, "program", &file, sizeof(file));
-	ASSERT_EQ(0, shell(&output, "chmod +x %s && qemu-riscv64 %s >%s.out", path, path, path))
+	ASSERT_EQ(0,
+		  shell(&output,
+			"cd %s && chmod +x program && qemu-riscv64 program >out && mv out program",
+			scratch_directory))
 	TH_LOG("%s", output);
 
-	results = fopen(strcat((char *)path, ".out"), "re");
+	results = fopen(path, "re");
 	ASSERT_NE(NULL, results);
 	EXPECT_EQ(1, fread(file.memory, MEMORY_SIZE, 1, results));
 	fclose(results);

@@ -53,7 +53,7 @@ VD_TEMPLATE bool is_finite(const struct vdavinci_layer *in)
 		vd_map(&sum);
 		total += part;
 	}
-	return total - total == 0;
+	return __builtin_isfinite(total);
 }
 
 /* Undoes the transform of one panel of weights. */
