@@ -215,8 +215,8 @@ def arithmetic() -> Iterator[Case]:
             partial(np.add, x, y),
         )
     x, y = random(700, 901), random(700, 901)
-    for dtype in np.int32, np.int64, np.uint8:
-        i, j = ((np.abs(array) * 100).astype(dtype) for array in (x, y))
+    for kind in np.int32, np.int64, np.uint8:
+        i, j = ((np.abs(array) * 100).astype(kind) for array in (x, y))
         yield Case(
             f"Add of {i.dtype}", ("Add", i, j, 1, OUT), [Node("Add", [i, j])], partial(np.add, i, j)
         )
@@ -261,7 +261,7 @@ def indexing() -> Iterator[Case]:
             [Node("ScatterElements", [x, places, x], [], last)],
         )
         for axis in 0, 1:
-            chosen = rng.integers(x.shape[axis], size=x.shape[axis])
+            chosen = rng.integers(x.shape[axis], size=[x.shape[axis]])
             yield Case(
                 f"IndexSelect {x.shape}, axis {axis}",
                 ("IndexSelect", x, axis, chosen, OUT),

@@ -15,7 +15,7 @@ def run_tool() -> None:
     # Python ignores these, and the program would inherit that.
     for number in signal.SIGPIPE, signal.SIGXFSZ:
         signal.signal(number, signal.SIG_DFL)
-    os.execv(program, [program, *sys.argv[1:]])
+    os.execv(program, [str(program), *sys.argv[1:]])
 
 
 def print_activation() -> None:
