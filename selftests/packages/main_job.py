@@ -3,6 +3,7 @@
 
 import subprocess
 import sys
+from operator import mul
 
 import numpy as np
 
@@ -31,5 +32,6 @@ x, y = np.arange(-8, 8, dtype=np.float32).reshape(4, 4), np.zeros((4, 4), np.flo
 (inputs, _), (outputs, address) = dataset_of(x), dataset_of(y)
 checked(acl.mdl.execute(checked(acl.mdl.load_from_file("model.om")), inputs, outputs))
 checked(acl.rt.memcpy(y.ctypes.data, y.nbytes, address, y.nbytes, 2))
-np.testing.assert_array_equal(y, np.maximum(x @ x, 0))
+rows, columns = x.tolist(), x.T.tolist()
+assert y.tolist() == [[max(sum(map(mul, row, column)), 0) for column in columns] for row in rows]
 print("The result is right, with", acl.__file__)
