@@ -23,7 +23,7 @@ __all__ = ["Context", "Stats", "mm", "register_pattern", "stats"]
 
 _ACL_TYPES, _FORMAT_ND = {"float32": 0, "int8": 2, "int32": 3}, 2
 # A context keeps its last product, up to this size. The sanitizer would take that for a leak.
-_MOST_KEPT = 0 if os.environ.get("VDAVINCI_SANITIZE") else 4 << 20
+_MOST_KEPT = 0 if os.environ.get("VDAVINCI_SANITIZE") else 32 << 20
 _Key = tuple[tuple[int, ...], tuple[int, ...], float, tuple[int, ...]]
 
 _operators = ctypes.CDLL(str(LIBRARIES / "libopapi.so"))
