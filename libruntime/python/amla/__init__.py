@@ -14,14 +14,15 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
 import acl
 from acl._library import LIBRARIES, bind
 
 __all__ = ["Context", "Stats", "mm", "register_pattern", "stats"]
 
-_ACL_TYPES, _FORMAT_ND = {"float32": 0, "int8": 2, "int32": 3}, 2
+_FLOAT, _INT8, _INT32, _FORMAT_ND = 0, 2, 3, 2
+_TO_DEVICE, _TO_HOST = 1, 2
 # A context keeps its last product, up to this size. The sanitizer would take that for a leak.
 _MOST_KEPT = 0 if os.environ.get("VDAVINCI_SANITIZE") else 32 << 20
 _Key = tuple[tuple[int, ...], tuple[int, ...], float, tuple[int, ...]]
@@ -63,7 +64,7 @@ def _as_int8(name: str, values: ArrayLike) -> NDArray[np.int8]:
         raise TypeError(f"{name} is {array.dtype}: quantise it to int8 first")
     if array.dtype != np.int8 and array.size and (array.min() < -128 or array.max() > 127):
         raise ValueError(f"{name} has values that int8 cannot hold")
-    return array.astype(np.int8, copy=False)
+    return np.ascontiguousarray(array, np.int8)
 
 
 def _object(owner: ExitStack, kind: str, *values: Any) -> int:
@@ -73,19 +74,23 @@ def _object(owner: ExitStack, kind: str, *values: Any) -> int:
     return handle
 
 
-def _pinned(owner: ExitStack, shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """Memory that both NumPy and the device reach."""
-    size = max(math.prod(shape), 1) * np.dtype(dtype).itemsize
-    address, code = acl.rt.malloc_host(size)
+def _allocate(owner: ExitStack, size: int) -> int:
+    address, code = acl.rt.malloc(max(size, 1), 0)
     _check(code)
-    owner.callback(acl.rt.free_host, address)
-    return np.ndarray(shape, dtype, memoryview((ctypes.c_char * size).from_address(address)))
+    owner.callback(acl.rt.free, address)
+    return address
 
 
-def _tensor(owner: ExitStack, array: NDArray[Any]) -> int:
-    shape = (ctypes.c_int64 * array.ndim)(*array.shape), array.ndim
-    layout = _ACL_TYPES[array.dtype.name], None, 0, _FORMAT_ND
-    return _object(owner, "Tensor", *shape, *layout, *shape, array.ctypes.data)
+def _tensor(owner: ExitStack, shape: tuple[int, ...], acl_type: int) -> tuple[int, int]:
+    """A new one, and its memory."""
+    address = _allocate(owner, math.prod(shape) * acl.data_type_size(acl_type))
+    sizes = (ctypes.c_int64 * len(shape))(*shape), len(shape)
+    return _object(owner, "Tensor", *sizes, acl_type, None, 0, _FORMAT_ND, *sizes, address), address
+
+
+def _copy(destination: int, source: int, size: int, kind: int) -> None:
+    if size:
+        _check(acl.rt.memcpy(destination, size, source, size, kind))
 
 
 class _Product:
@@ -93,39 +98,33 @@ class _Product:
 
     def __init__(self, owner: ExitStack, key: _Key) -> None:
         left, right, threshold, patterns = self.key = key
-        out = (*np.broadcast_shapes(left[:-2], right[:-2]), left[-2], right[-1])
-        self.x, self.weight = _pinned(owner, left, np.int8), _pinned(owner, right, np.int8)
-        self.out, self.share = _pinned(owner, out, np.int32), _pinned(owner, (1,), np.float32)
+        self.shape = (*np.broadcast_shapes(left[:-2], right[:-2]), left[-2], right[-1])
+        layouts = (left, _INT8), (right, _INT8), (self.shape, _INT32), ((1,), _FLOAT)
+        tensors, self.memory = zip(*(_tensor(owner, *layout) for layout in layouts), strict=True)
+        least = _object(owner, "Scalar", ctypes.byref(ctypes.c_float(threshold)), _FLOAT)
+        shifts = _object(
+            owner, "IntArray", (ctypes.c_int64 * len(patterns))(*patterns), len(patterns)
+        )
         size, executor = ctypes.c_uint64(), ctypes.c_uint64()
         _check(
-            _plan(
-                _tensor(owner, self.x),
-                _tensor(owner, self.weight),
-                _object(
-                    owner, "Scalar", ctypes.byref(ctypes.c_float(threshold)), _ACL_TYPES["float32"]
-                ),
-                _object(
-                    owner, "IntArray", (ctypes.c_int64 * len(patterns))(*patterns), len(patterns)
-                ),
-                _tensor(owner, self.out),
-                _tensor(owner, self.share),
-                ctypes.byref(size),
-                ctypes.byref(executor),
-            )
+            _plan(*tensors[:2], least, shifts, *tensors[2:], *map(ctypes.byref, (size, executor)))
         )
         _check(_make_repeatable(executor.value))
         owner.callback(_destroy_executor, executor.value)
-        workspace, code = acl.rt.malloc(max(size.value, 1), 0)
-        _check(code)
-        owner.callback(acl.rt.free, workspace)
-        self.size = self.x.nbytes + self.weight.nbytes + self.out.nbytes + size.value
-        self.launch = functools.partial(_launch, workspace, size.value, executor.value, None)
+        self.size = math.prod(left) + math.prod(right) + 4 * math.prod(self.shape) + size.value
+        self.launch = functools.partial(
+            _launch, _allocate(owner, size.value), size.value, executor.value, None
+        )
 
     def run(self, x: NDArray[np.int8], weight: NDArray[np.int8]) -> tuple[NDArray[np.int32], float]:
         """The result, and the share of the weights that shifts can stand for."""
-        self.x[...], self.weight[...] = x, weight
+        out, share = np.empty(self.shape, np.int32), ctypes.c_float()
+        _copy(self.memory[0], x.ctypes.data, x.nbytes, _TO_DEVICE)
+        _copy(self.memory[1], weight.ctypes.data, weight.nbytes, _TO_DEVICE)
         _check(self.launch() or acl.rt.synchronize_stream(0))
-        return self.out.copy(), self.share.item()
+        _copy(out.ctypes.data, self.memory[2], out.nbytes, _TO_HOST)
+        _copy(ctypes.addressof(share), self.memory[3], ctypes.sizeof(share), _TO_HOST)
+        return out, share.value
 
 
 class Context:
