@@ -26,7 +26,9 @@ def main() -> None:
     axes.set_xticks([0.1, 0.25, 0.5, 1, 2, 4, 10], ["0.1", "0.25", "0.5", "1", "2", "4", "10"])
     axes.axvline(1, color="black", linewidth=0.8)
     axes.legend(loc="upper right")
-    figure.savefig(PAGE.with_suffix(".svg"), metadata={"Date": None, "Creator": None})
+    licence = PAGE.read_text().partition("\n")[0].strip("<!-> ")
+    metadata = {"Date": None, "Creator": None, "Rights": licence}
+    figure.savefig(PAGE.with_suffix(".svg"), metadata=metadata)
 
 
 if __name__ == "__main__":
