@@ -9,6 +9,7 @@
 
 #include "libruntime/sanitizer/sanitizer.h"
 #include "log.h"
+#include "marker.h"
 #include "step.h"
 #include "wait.h"
 
@@ -170,6 +171,7 @@ static void hand_over(struct job *job)
 		report_free(report);
 		return;
 	}
+	job->marker->is_left_to_program = true;
 	TAILQ_INSERT_TAIL(&callback->subscriber->reports, report, link);
 	pthread_cond_broadcast(&changed);
 }

@@ -142,12 +142,13 @@ bool marker_stalls(struct stream *stream)
 		HELD struct marker *marker = marker_awaited_by(waiter);
 		uint64_t position;
 
-		if (!marker || marker->busy)
-			return false;
+		if (!marker || !marker->event)
+			return marker && marker->is_left_to_program;
 		object_put(waiter);
 		waiter = marker_source(marker, &position);
+		/* If it has been signalled, its waiter has only yet to wake. */
 		if (!waiter || stream_passed(waiter, position))
-			break;
+			return !__atomic_load_n(marker->word, __ATOMIC_ACQUIRE);
 	}
 	return true;
 }

@@ -10,7 +10,7 @@ struct marker {
 	struct marker_page *page;
 	uint64_t *word; /* zero at first, and followed by a timestamp */
 	aclrtEvent event; /* whose it is, if any's */
-	atomic_bool busy; /* the host is at work on what will release it */
+	atomic_bool is_left_to_program; /* a step's, that waits for a subscriber or a value */
 
 	pthread_mutex_t lock; /* guards the rest */
 	aclrtStream source; /* of the latest signal; a handle, since the stream holds the marker */

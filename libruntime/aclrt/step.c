@@ -47,7 +47,7 @@ void job_call(struct job *job, void (*function)(void *argument), void *argument)
 
 	/* The function may tell any thread how far the stream has got. */
 	SANITIZE(synchronized, job->stream, job->reached);
-	job->marker->busy = true;
+	job->marker->is_left_to_program = false;
 	current_job = job;
 	program_call = nullptr;
 	function(argument);
@@ -66,8 +66,9 @@ void poll_pause(uint32_t *round)
 
 void job_poll(struct job *job, bool (*is_ready)(struct job *job))
 {
-	for (uint32_t round = 0; !job_is_abandoned(job) && !is_ready(job);)
-		poll_pause(&round);
+	for (uint32_t round = 0; !job_is_abandoned(job) && !is_ready(job); poll_pause(&round))
+		job->marker->is_left_to_program = true;
+	job->marker->is_left_to_program = false;
 	finish(job);
 }
 

@@ -11,7 +11,7 @@
 /* One run of a step. */
 struct job {
 	struct object object;
-	STAILQ_ENTRY(job) link; /* in its stream's queue, and then free for the step's use */
+	STAILQ_ENTRY(job) link; /* in its stream's queue */
 	struct step *step;
 	struct stream *stream;
 	struct marker *marker;

@@ -125,11 +125,15 @@ static bool is_stalled(struct stream *stream)
 
 bool stream_wait_unless_stalled(struct stream *stream, uint64_t position)
 {
-	while (wait_briefly(stream, position, VDAVINCI_NO_DEADLINE) == -ETIME) {
-		if (is_stalled(stream))
+	for (;;) {
+		uint64_t before = ring_completed(&stream->ring);
+
+		if (wait_briefly(stream, position, VDAVINCI_NO_DEADLINE) != -ETIME)
+			return true;
+		/* A subscriber or a value that keeps coming does not stall it. */
+		if (ring_completed(&stream->ring) == before && is_stalled(stream))
 			return false;
 	}
-	return true;
 }
 
 aclError stream_after_launch(struct stream *stream)

@@ -89,6 +89,34 @@ TEST_F(device, the_pool_gives_way_when_memory_runs_out)
 	EXPECT_TRUE(free_memory(_metadata) == DEVICE_MEMORY && !stats(_metadata).reservedBytes);
 }
 
+static void do_nothing(void *)
+{
+}
+
+/* Most of this stream's time passes between its getting to a step and the host's noticing that. */
+TEST_F(device, the_pool_waits_for_a_stream_that_is_only_slow_to_wake)
+{
+	aclrtStream stream = new_stream(_metadata), other = new_stream(_metadata);
+	aclrtEvent event = new_event(_metadata);
+
+	for (int round = 0; round < 4; round++) {
+		void *block = take(_metadata, 140 * MiB, stream);
+		aclrtEvent gate = hold_up(_metadata, stream);
+
+		for (int i = 0; i < 300; i++) {
+			ASSERT_OK(aclrtLaunchHostFunc(stream, do_nothing, nullptr));
+			ASSERT_OK(aclrtRecordEvent(event, stream) ?:
+					  aclrtStreamWaitEvent(other, event));
+			ASSERT_OK(aclrtLaunchHostFunc(other, do_nothing, nullptr));
+			ASSERT_OK(aclrtRecordEvent(event, other) ?:
+					  aclrtStreamWaitEvent(stream, event));
+		}
+		ASSERT_OK(aclextMemPoolFreeAsync(block, stream));
+		release(_metadata, gate);
+		ASSERT_OK(aclrtFree(device_memory(_metadata, 140 * MiB)));
+	}
+}
+
 TEST_F(device, mistakes)
 {
 	char *block = take(_metadata, 100, nullptr);
