@@ -25,6 +25,7 @@ struct ipc_event {
 	struct object object;
 	int fd;
 	struct shared_page *page;
+	uint64_t ticket; /* 0 until it is exported; under its event's lock */
 };
 
 struct ipc_step {
@@ -175,11 +176,16 @@ aclError ipc_event_synchronize(const struct ipc_event *event, const struct deadl
 	return ACL_SUCCESS;
 }
 
+static aclError export(struct ipc_event *event)
+{
+	int fd = fcntl(event->fd, F_DUPFD_CLOEXEC, 0);
+
+	return fd < 0 ? fail_request("export the event", -errno) :
+			broker_offer(event, fd, &(struct offer){ OFFER_EVENT }, true, &event->ticket);
+}
+
 aclError aclrtIpcGetEventHandle(aclrtEvent event, aclrtIpcEventHandle *handle)
 {
-	uint64_t ticket;
-	int fd;
-
 	ENTER();
 	REQUIRE(handle);
 	USE_HANDLE(struct event, found, &events, event);
@@ -187,12 +193,11 @@ aclError aclrtIpcGetEventHandle(aclrtEvent event, aclrtIpcEventHandle *handle)
 	if (!found->ipc)
 		return FAIL(ACL_ERROR_RT_PARAM_INVALID, "Create it with ACL_EVENT_IPC.",
 			    "event is not an IPC event");
-	fd = fcntl(found->ipc->fd, F_DUPFD_CLOEXEC, 0);
-	if (fd < 0)
-		return fail_request("export the event", -errno);
-	TRY(broker_offer(found->ipc, fd, &(struct offer){ OFFER_EVENT }, true, &ticket));
+	GUARD(&found->lock);
+	if (!found->ipc->ticket)
+		TRY(export(found->ipc));
 	*handle = (aclrtIpcEventHandle){};
-	memcpy(handle->reserved, &ticket, sizeof(ticket));
+	memcpy(handle->reserved, &found->ipc->ticket, sizeof(found->ipc->ticket));
 	return ACL_SUCCESS;
 }
 

@@ -143,11 +143,15 @@ static void export_event(TEST_STATE, const struct child *child)
 {
 	void *memory = device_memory(_metadata, 8);
 	aclrtStream stream = new_stream(_metadata);
+	aclrtIpcEventHandle again;
 	aclrtEvent event, gate;
 
 	ASSERT_OK(aclrtIpcMemGetExportKey(memory, 8, told->key, sizeof(told->key), ANYONE));
 	ASSERT_OK(aclrtCreateEventExWithFlag(&event, ACL_EVENT_IPC));
+	ASSERT_OK(aclrtIpcGetEventHandle(event, &again));
 	ASSERT_OK(aclrtIpcGetEventHandle(event, &told->event));
+	/* Or each call would hold one more descriptor. */
+	ASSERT_EQ(0, memcmp(&again, &told->event, sizeof(again)));
 	gate = hold_up(_metadata, stream);
 	append_digit(_metadata, stream, memory, 1);
 	ASSERT_OK(aclrtRecordEvent(event, stream));
