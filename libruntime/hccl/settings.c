@@ -113,9 +113,10 @@ static bool is_chosen(const char *name, const char *choice)
 	g_auto(GStrv) items = g_strsplit(choice + excludes + is_exact, ",", -1);
 	bool matches = false;
 
-	for (char **item = items; *item; item++)
-		matches |= is_exact ? !strcmp(name, g_strstrip(*item)) :
-				      g_str_has_prefix(name, g_strstrip(*item));
+	for (char **item = items; *item; item++) {
+		if (*g_strstrip(*item))
+			matches |= is_exact ? !strcmp(name, *item) : g_str_has_prefix(name, *item);
+	}
 	return excludes ? !matches && strcmp(name, "lo") != 0 : matches;
 }
 

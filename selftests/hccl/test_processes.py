@@ -74,7 +74,7 @@ def job(request, hosts, tmp_path):
 
     def run(scenario, present=range(4), prefix=(), per_rank=lambda rank: {}, **variables):
         paths = f"{os.environ['PYTHONPATH']}:{Path(aclnn.__file__).parent}"
-        interface = {"HCCL_SOCKET_IFNAME": "wi"} if request.param == "two hosts" else {}
+        interface = {"HCCL_SOCKET_IFNAME": "wi, "} if request.param == "two hosts" else {}
         processes = [
             subprocess.Popen(
                 [
