@@ -9,6 +9,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "libruntime/common/descriptor.h"
 #include "libruntime/common/local_socket.h"
 #include "libruntime/common/thread.h"
 
@@ -157,11 +158,10 @@ static int start_server(void)
 		return -errno;
 	do {
 		own_socket = random_word() << TOKEN_BITS;
-		err = bind(fd, &address, address_of(own_socket, &address)) ||
-				      listen(fd, SOMAXCONN) ?
-			      errno :
-			      0;
+		err = bind(fd, &address, address_of(own_socket, &address)) ? errno : 0;
 	} while (err == EADDRINUSE);
+	if (!err && listen(fd, SOMAXCONN))
+		err = errno;
 	err = err ?: thread_start(&server, "vdavinci-ipc", serve, (void *)(intptr_t)fd);
 	if (err)
 		close(fd);
@@ -267,12 +267,10 @@ static int ask(int socket, uint64_t ticket, struct reply *reply, int *fd)
 
 aclError broker_fetch(const char *argument, uint64_t ticket, struct offer *offer, int *fd)
 {
-	int connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	DESCRIPTOR connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 	struct reply reply = {};
 	int err = connection < 0 ? -EMFILE : ask(connection, ticket, &reply, fd);
 
-	if (connection >= 0)
-		close(connection);
 	if (!err && reply.offer.kind != offer->kind) {
 		close(*fd);
 		err = -ENOENT;

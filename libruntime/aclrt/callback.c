@@ -47,8 +47,7 @@ static struct subscriber *find_subscriber(uint64_t thread)
 {
 	struct subscriber *subscriber;
 
-	SLIST_FOREACH(subscriber, &subscribers, link)
-	{
+	SLIST_FOREACH(subscriber, &subscribers, link) {
 		if (subscriber->thread == thread)
 			break;
 	}
@@ -89,7 +88,7 @@ void callbacks_forget(struct stream *stream)
 	GUARD(&reports_lock);
 	unsubscribe(stream);
 	SLIST_FOREACH(subscriber, &subscribers, link)
-	drop_abandoned(subscriber);
+		drop_abandoned(subscriber);
 }
 
 aclError aclrtSubscribeReport(uint64_t threadId, aclrtStream stream)
@@ -249,9 +248,7 @@ static aclError await_report(const struct deadline *deadline, struct report **re
 		uint64_t end = subscribed ? deadline->ns : grace_ns;
 
 		if (monotonic_ns() < end)
-			pthread_cond_clockwait(&changed, &reports_lock, CLOCK_MONOTONIC,
-					       &(struct timespec){ end / NSEC_PER_SEC,
-								   end % NSEC_PER_SEC });
+			wait_until(&changed, &reports_lock, end);
 		else if (subscribed)
 			return deadline_fail(deadline);
 		else

@@ -6,15 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
+
+#include "libruntime/common/descriptor.h"
 
 #define CHECK_THE_PATH "Check the path, which is relative to the working directory."
 
-static aclError read_open_file(int fd, const char *path, size_t limit, char **contents,
-			       size_t *size)
+aclError file_read(const char *path, size_t limit, char **contents, size_t *size)
 {
+	/* Non-blocking, or the open of a FIFO would wait. */
+	DESCRIPTOR fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	struct stat status;
 
+	if (fd < 0)
+		return FAIL(ACL_ERROR_INVALID_FILE, CHECK_THE_PATH, "cannot open %s: %s", path,
+			    strerror(errno));
 	if (fstat(fd, &status) || !S_ISREG(status.st_mode))
 		return FAIL(ACL_ERROR_INVALID_FILE, CHECK_THE_PATH, "%s is not a regular file",
 			    path);
@@ -30,18 +35,4 @@ static aclError read_open_file(int fd, const char *path, size_t limit, char **co
 		return ACL_SUCCESS;
 	free(*contents);
 	return FAIL(ACL_ERROR_INVALID_FILE, CHECK_THE_PATH, "cannot read all of %s", path);
-}
-
-aclError file_read(const char *path, size_t limit, char **contents, size_t *size)
-{
-	/* Non-blocking, or the open of a FIFO would wait. */
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	aclError result;
-
-	if (fd < 0)
-		return FAIL(ACL_ERROR_INVALID_FILE, CHECK_THE_PATH, "cannot open %s: %s", path,
-			    strerror(errno));
-	result = read_open_file(fd, path, limit, contents, size);
-	close(fd);
-	return result;
 }

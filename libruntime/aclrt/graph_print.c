@@ -7,6 +7,7 @@
 
 #include "binary.h"
 #include "graph.h"
+#include "libruntime/common/json_text.h"
 
 static json_t *describe_task(const struct graph *graph, const struct vdavinci_task *task)
 {
@@ -20,9 +21,8 @@ static json_t *describe_task(const struct graph *graph, const struct vdavinci_ta
 	snprintf(name, sizeof(name), "%s",
 		 binary_kernel_name(binary, launch->entry) ?: "(unloaded)");
 	make_printable(name);
-	return json_pack("{s:s, s:o, s:i, s:i}", "type", "kernel", "name",
-			 json_string(name) ?: json_string("(not UTF-8)"), "blockDim",
-			 launch->blocks, "argsSize", launch->args_size);
+	return json_pack("{s:s, s:o, s:i, s:i}", "type", "kernel", "name", json_text(name),
+			 "blockDim", launch->blocks, "argsSize", launch->args_size);
 }
 
 static aclError describe(aclmdlRI modelRI, json_t **list)

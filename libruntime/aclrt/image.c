@@ -127,32 +127,19 @@ static aclError read_segments(struct image *image, Elf *elf, const char *name)
 	return ACL_SUCCESS;
 }
 
-static aclError add_kernel(struct image *image, const char *symbol, uint32_t entry)
-{
-	struct image_kernel *kernels = image->kernels;
-	size_t count = image->kernel_count;
-	char *name;
-
-	/* The array doubles when its size is a power of two. */
-	if (!(count & (count - 1)))
-		kernels = reallocarray(kernels, 2 * count ?: 1, sizeof(*kernels));
-	if (!kernels)
-		return FAIL_NO_HOST_MEMORY();
-	image->kernels = kernels;
-	name = strndup(symbol, MAX_KERNEL_NAME);
-	if (!name)
-		return FAIL_NO_HOST_MEMORY();
-	kernels[image->kernel_count++] = (struct image_kernel){ name, entry };
-	return ACL_SUCCESS;
-}
-
 static aclError read_kernels(struct image *image, Elf *elf, const char *name)
 {
 	Elf_Scn *section = nullptr;
 	GElf_Shdr header;
 	Elf_Data *symbols = next_section(elf, &section, SHT_SYMTAB, &header);
 	GElf_Sym symbol;
+	char *copy;
 
+	image->kernels =
+		calloc(min(symbols ? symbols->d_size / sizeof(symbol) : 0, MAX_KERNELS) + 1,
+		       sizeof(*image->kernels));
+	if (!image->kernels)
+		return FAIL_NO_HOST_MEMORY();
 	for (int i = 0; symbols && gelf_getsym(symbols, i, &symbol); i++) {
 		const char *text = elf_strptr(elf, header.sh_link, symbol.st_name);
 		uint64_t entry = symbol.st_value - VDAVINCI_CODE_BASE;
@@ -164,7 +151,10 @@ static aclError read_kernels(struct image *image, Elf *elf, const char *name)
 			return REFUSE(name, "has a damaged symbol table");
 		if (image->kernel_count == MAX_KERNELS)
 			return REFUSE(name, "has more than %d kernels", MAX_KERNELS);
-		TRY(add_kernel(image, text, entry));
+		copy = strndup(text, MAX_KERNEL_NAME);
+		if (!copy)
+			return FAIL_NO_HOST_MEMORY();
+		image->kernels[image->kernel_count++] = (struct image_kernel){ copy, entry };
 	}
 	return image->kernel_count ?
 		       ACL_SUCCESS :

@@ -63,7 +63,7 @@ static void close_file(void)
 void log_configure(void)
 {
 	const char *folder = secure_getenv("ASCEND_PROCESS_LOG_PATH") ?: "",
-		   *home = secure_getenv("HOME");
+		   *home = secure_getenv("HOME") ?: ".";
 	int level = read_digit_variable("ASCEND_GLOBAL_LOG_LEVEL", LEVEL_NONE);
 	bool to_stdout = read_digit_variable("ASCEND_SLOG_PRINT_TO_STDOUT", 1) == 1;
 
@@ -74,10 +74,7 @@ void log_configure(void)
 		sink = SINK_STDOUT;
 	else
 		sink = *folder || level >= 0 ? SINK_FILE : SINK_STDERR;
-	snprintf(path, sizeof(path), "%s%s/debug/plog/plog-%d_%lld.log",
-		 *folder ? folder :
-		 home	 ?:
-			   ".",
+	snprintf(path, sizeof(path), "%s%s/debug/plog/plog-%d_%lld.log", *folder ? folder : home,
 		 *folder ? "" : "/ascend/log", getpid(), (long long)time(nullptr));
 }
 

@@ -228,11 +228,8 @@ bool pool_make_room(struct device *device)
 
 void pool_release(struct device *device)
 {
-	struct pool_block *block;
-	uint64_t first, last = 0;
-
 	GUARD(&pools_lock);
-	for (; (block = range_map_next(&pool_blocks, last, &first, &last)); last++) {
+	FOR_EACH_RANGE(struct pool_block, block, &pool_blocks) {
 		if (block->device == device->id)
 			destroy(block);
 	}

@@ -18,13 +18,6 @@ struct range_map regions;
 static struct device *attached[VDAVINCI_MAX_DEVICES];
 static uint32_t peers[VDAVINCI_MAX_DEVICES]; /* for each device, those whose memory it reaches */
 
-/* The body may destroy @name. */
-#define FOR_EACH_REGION(name)                                                               \
-	for (uint64_t first_byte, last_byte = 0, once = 1; once; once = 0)                  \
-		for (struct region * name;                                                  \
-		     (name = range_map_next(&regions, last_byte, &first_byte, &last_byte)); \
-		     last_byte++)
-
 size_t padded_size(size_t size, bool with_guard)
 {
 	return size >= VDAVINCI_ADDRESS_LIMIT ?
@@ -69,7 +62,7 @@ static int update(struct region *region, uint32_t id)
 
 static int update_all(uint32_t id)
 {
-	FOR_EACH_REGION(region)
+	FOR_EACH_RANGE(struct region, region, &regions)
 		TRY(update(region, id));
 	return 0;
 }
@@ -242,7 +235,7 @@ bool region_count_registration(const void *pointer, int change)
 
 static void detach(const struct device *device)
 {
-	FOR_EACH_REGION(region) {
+	FOR_EACH_RANGE(struct region, region, &regions) {
 		unbind(region, device->id);
 		if (region->buffer->device == device && KIND(region->kind) & OWNED_BY_DEVICE) {
 			SANITIZE(freed, region, true);

@@ -154,8 +154,7 @@ static bool close_import(uint64_t ticket, const void *caller)
 	struct import *import;
 
 	GUARD(&imports_lock);
-	SLIST_FOREACH(import, &imports, link)
-	{
+	SLIST_FOREACH(import, &imports, link) {
 		if (import->ticket != ticket)
 			continue;
 		region_destroy(import->pointer, KIND(MEMORY_IMPORTED), caller);

@@ -36,7 +36,7 @@ aclError visible_read(struct visible *visible, uint32_t present)
 
 	snprintf(visible->note, sizeof(visible->note),
 		 ": those in " VARIABLE "=\"%.128s\" are numbered from 0", list);
-	for (const char *entry = list; !reason; entry += length + 1) {
+	for (const char *entry = list;; entry += length + 1) {
 		uint32_t index = strtoul(entry, nullptr, 10);
 
 		length = strcspn(entry, ",");

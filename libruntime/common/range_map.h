@@ -18,4 +18,12 @@ void *range_map_erase(struct range_map *map, uint64_t key);
 void *range_map_next(const struct range_map *map, uint64_t key, uint64_t *first, uint64_t *last);
 void range_map_clear(struct range_map *map);
 
+/* In ascending order. The body may erase the range of @value. */
+#define FOR_EACH_RANGE(type, value, map)                                                         \
+	for (uint64_t value##_first, value##_last = 0, value##_once = 1; value##_once;           \
+	     value##_once = 0)                                                                   \
+		for (typeof(type *) value;                                                       \
+		     (value = range_map_next(map, value##_last, &value##_first, &value##_last)); \
+		     value##_last++)
+
 #endif

@@ -59,6 +59,20 @@ static inline uint64_t monotonic_ns(void)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
+static inline struct timespec timespec_of(uint64_t ns)
+{
+	return (struct timespec){ (time_t)(ns / NSEC_PER_SEC), (long)(ns % NSEC_PER_SEC) };
+}
+
+/* Returns at a signal of @condition, or at the latest when monotonic_ns() is @deadline_ns. */
+static inline void wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex,
+			      uint64_t deadline_ns)
+{
+	const struct timespec deadline = timespec_of(deadline_ns);
+
+	pthread_cond_clockwait(condition, mutex, CLOCK_MONOTONIC, &deadline);
+}
+
 /* For an address in a kernel's arguments, at any alignment. */
 static inline void add_to_address(void *field, uint64_t distance)
 {

@@ -4,9 +4,9 @@
 #define HCCL_CALL_H
 
 #include <hccl/hccl.h>
-#include <unistd.h>
 
 #include "libruntime/aclnn/meta.h"
+#include "libruntime/common/descriptor.h"
 
 extern thread_local const char *hccl_call;
 
@@ -29,13 +29,5 @@ extern thread_local const char *hccl_call;
 					       (uint64_t)(value), (uint64_t)(limit)))
 /* The runtime has recorded why. */
 #define TRY_ACL(call) TRY((call) ? HCCL_E_RUNTIME : 0)
-
-static inline void close_variable(const int *fd)
-{
-	if (*fd >= 0)
-		close(*fd);
-}
-
-#define DESCRIPTOR [[gnu::cleanup(close_variable)]] int
 
 #endif

@@ -9,7 +9,7 @@
 
 #define MESSAGE_ID 0
 #define MAX_CONNECTIONS 1024
-#define CLOSE_PATIENCE_NS (5 * NSEC_PER_SEC)
+#define DRAIN_PATIENCE_NS (5 * NSEC_PER_SEC)
 
 struct connection {
 	ucp_ep_h endpoint;
@@ -298,12 +298,12 @@ bool network_is_drained(const struct network *network)
 	return !network->requests;
 }
 
-static void drain(struct network *network)
+void network_drain(struct network *network)
 {
-	for (uint64_t end = monotonic_ns() + CLOSE_PATIENCE_NS;
+	for (uint64_t end = monotonic_ns() + DRAIN_PATIENCE_NS;
 	     network->requests && monotonic_ns() < end;) {
 		if (!network_progress(network))
-			usleep(100);
+			usleep(10);
 	}
 }
 
@@ -318,11 +318,11 @@ void network_close(struct network *network)
 	network->handler = ignore_message;
 	if (network->listener)
 		ucx.ucp_listener_destroy(network->listener);
-	drain(network);
+	network_drain(network);
 	while (network->connections->len)
 		disconnect(network, 0,
 			   ((struct connection *)network->connections->pdata[0])->is_broken);
-	drain(network);
+	network_drain(network);
 	if (network->worker)
 		ucx.ucp_worker_destroy(network->worker);
 	if (network->context)

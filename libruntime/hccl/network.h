@@ -31,7 +31,9 @@ typedef void message_handler(void *context, const struct message *message, const
 /* Listens at @host, and sets its port if that is 0. Takes over @allowed, which is NULL for all. */
 int network_open(struct host *host, GStrv allowed, message_handler *handler, void *context,
 		 struct network **network);
-/* Sends what is left, if that takes no more than a few seconds. Takes NULL too. */
+/* Sends what is left, if that takes no more than a few seconds. */
+void network_drain(struct network *network);
+/* Drains it first. Takes NULL too. */
 void network_close(struct network *network);
 /* Handles what has come. True if anything happened. */
 bool network_progress(struct network *network);

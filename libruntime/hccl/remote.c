@@ -6,8 +6,6 @@
 #include "rendezvous.h"
 #include "watcher.h"
 
-#define FLUSH_PATIENCE_NS (5 * NSEC_PER_SEC)
-
 static void send_to(struct comm *comm, uint32_t rank, enum message_kind kind, uint64_t number,
 		    const void *data, size_t size)
 {
@@ -149,11 +147,7 @@ void remote_flush(struct comm *comm)
 	if (!watcher->network || comm->answered != comm->remote)
 		return;
 	remote_forward(comm);
-	for (uint64_t end = monotonic_ns() + FLUSH_PATIENCE_NS;
-	     !network_is_drained(watcher->network) && monotonic_ns() < end;) {
-		if (!network_progress(watcher->network))
-			usleep(10);
-	}
+	network_drain(watcher->network);
 	eventfd_write(watcher->wakeups, 1);
 }
 

@@ -5,21 +5,11 @@
 
 #include <glib.h>
 #include <jansson.h>
-#include <netinet/in.h>
 
 #include "call.h"
+#include "host.h"
 #include "kernels/step.h"
-
-/* An empty @ip is this host, with no network. */
-struct host {
-	char ip[INET6_ADDRSTRLEN];
-	uint16_t port;
-};
-
-/* The secret of one communicator's ranks. */
-struct token {
-	uint8_t bytes[32];
-};
+#include "token.h"
 
 struct job {
 	struct token token;
@@ -39,16 +29,6 @@ int read_base_port(uint32_t *port);
 int read_own_host(struct host *host);
 /* The addresses that may connect; NULL for all. */
 int read_allowed_hosts(GStrv *allowed);
-
-/* False unless it is an address. */
-bool host_parse(const char *text, struct host *host);
-/* Of the interface that has this address; NULL if there is none. The caller frees it. */
-char *host_interface(const struct host *host);
-struct sockaddr_storage host_address(const struct host *host);
-struct host host_of(const struct sockaddr *address);
-
-struct token token_derive(const struct token *from, const void *bytes, size_t size);
-bool token_equal(const struct token *a, const struct token *b);
 
 /* @text is for the caller to free. */
 int read_json_file(const char *path, char **text, json_t **json);

@@ -124,9 +124,7 @@ void sanitize_allocated(const struct region *region)
 					   region->kind,
 					   extent->address + extent->bound_size,
 					   region->buffer };
-	checked(range_map_insert(&allocations, extent->address, allocation->end - 1, allocation) ?
-			nullptr :
-			allocation);
+	insert(&allocations, extent->address, allocation->end - 1, allocation);
 	/* What was written at another address, or in another process, has not been followed. */
 	if (is_device_memory(region->kind) && region->kind != MEMORY_IMPORTED &&
 	    !region->buffer->may_hold_data)
@@ -136,14 +134,11 @@ void sanitize_allocated(const struct region *region)
 
 void sanitize_exported(struct buffer *buffer)
 {
-	struct allocation *allocation;
-	uint64_t first, last = 0;
-
 	GUARD(&sanitizer_lock);
 	buffer->may_hold_data = true;
-	for (; (allocation = range_map_next(&allocations, last, &first, &last)); last++) {
+	FOR_EACH_RANGE(struct allocation, allocation, &allocations) {
 		if (allocation->buffer == buffer)
-			values_set(first, allocation->birth.size, true);
+			values_set(allocation->birth.address, allocation->birth.size, true);
 	}
 }
 

@@ -10,7 +10,9 @@
 
 #include "internal.h"
 #include "libruntime/aclrt/binary.h"
+#include "libruntime/common/descriptor.h"
 #include "libruntime/common/host_memory.h"
+#include "libruntime/common/json_text.h"
 #include "uapi/vdavinci_isa.h"
 
 const char *const finding_names[FINDING_KINDS] = {
@@ -40,8 +42,8 @@ static bool log_line(const json_t *line)
 {
 	const char *path = secure_getenv(LOG_VARIABLE);
 	struct iovec parts[] = { {}, { "\n", 1 } };
+	DESCRIPTOR fd = -1;
 	bool written;
-	int fd;
 
 	if (!path || !*path)
 		return true;
@@ -51,21 +53,7 @@ static bool log_line(const json_t *line)
 	written = fd >= 0 && parts->iov_len &&
 		  writev(fd, parts, countof(parts)) == (ssize_t)parts->iov_len + 1;
 	free(parts->iov_base);
-	if (fd >= 0)
-		close(fd);
 	return written;
-}
-
-/* Printable, and UTF-8. */
-static json_t *clean_text(char *text)
-{
-	json_t *value;
-
-	make_printable(text);
-	value = json_string(text);
-	for (char *letter = text; !value && *letter; letter++)
-		*letter = *letter & 0x80 ? '?' : *letter;
-	return value ?: json_string(text);
 }
 
 void sanitizer_fail(const char *format, ...)
@@ -76,7 +64,8 @@ void sanitizer_fail(const char *format, ...)
 	va_start(arguments);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
-	log_line(json_pack("{so}", "failure", clean_text(text)));
+	make_printable(text);
+	log_line(json_pack("{so}", "failure", json_text(text)));
 	fprintf(stderr, "npu-sanitize: the tool has failed, which is no finding: %s\n", text);
 	fflush(nullptr);
 	_exit(EXIT_SANITIZER_FAILED);
@@ -95,7 +84,7 @@ static void describe_kernel(json_t *object, const struct party *party)
 
 	host_memory_read_text(text, sizeof(text), actor->label);
 	if (*text)
-		json_object_set_new(object, "operator", clean_text(text));
+		json_object_set_new(object, "operator", json_text(text));
 	FOR_EACH_HANDLE(struct device, device, &open_devices) {
 		HELD struct binary *binary = device->id == actor->device ?
 						     binary_of_program(device, actor->program) :
@@ -107,11 +96,11 @@ static void describe_kernel(json_t *object, const struct party *party)
 					    sizeof(text));
 
 		if (has_line)
-			json_object_set_new(object, "kernel_line", clean_text(text));
-		if (!binary)
-			continue;
-		snprintf(text, sizeof(text), "%s", binary_kernel_name(binary, actor->entry) ?: "?");
-		json_object_set_new(object, "kernel", clean_text(text));
+			json_object_set_new(object, "kernel_line", json_text(text));
+		if (binary)
+			json_object_set_new(object, "kernel",
+					    json_text(binary_kernel_name(binary, actor->entry) ?:
+							      "?"));
 	}
 }
 
@@ -180,29 +169,28 @@ static uint64_t key_of(const struct finding *finding, const json_t *described)
 	return key;
 }
 
-static void add_fold(uint64_t key, struct fold *fold)
-{
-	checked(range_map_insert(&folds, key, key, fold) ? nullptr : fold);
-}
-
 bool report(const struct finding *finding, const char *summary, ...)
 {
-	struct fold *fold = range_map_find(&folds, key_of(finding, nullptr));
+	const uint64_t quick_key = key_of(finding, nullptr);
+	struct fold *fold = range_map_find(&folds, quick_key);
 	json_auto_t *object = nullptr;
 	va_list arguments;
 	char text[256];
+	uint64_t key;
 
 	if (!fold) {
 		va_start(arguments);
 		vsnprintf(text, sizeof(text), summary, arguments);
 		va_end(arguments);
 		object = describe(finding, text);
-		fold = range_map_find(&folds, key_of(finding, object)) ?: NEW(struct fold);
-		add_fold(key_of(finding, nullptr), fold);
+		key = key_of(finding, object);
+		fold = range_map_find(&folds, key);
+		if (!fold)
+			insert(&folds, key, key, fold = NEW(struct fold));
+		insert(&folds, quick_key, quick_key, fold);
 	}
 	if (fold->count++)
 		return fold->finding;
-	add_fold(key_of(finding, object), fold);
 	if (is_suppressed(finding->kind, object)) {
 		suppressed++;
 		return false;

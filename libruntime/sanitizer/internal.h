@@ -27,6 +27,12 @@ static inline void *checked(void *memory)
 	return memory;
 }
 
+/* For a range that the map does not have. */
+static inline void insert(struct range_map *map, uint64_t first, uint64_t last, void *value)
+{
+	checked(range_map_insert(map, first, last, value) ? nullptr : value);
+}
+
 #define NEW(type) ((type *)checked(calloc(1, sizeof(type))))
 
 #define LIST(type)                      \

@@ -19,7 +19,7 @@ static void add_leak(struct resource *resource)
 	struct resource *sum = range_map_find(&leaked, key);
 
 	if (!sum) {
-		checked(range_map_insert(&leaked, key, key, resource) ? nullptr : resource);
+		insert(&leaked, key, key, resource);
 		return;
 	}
 	sum->count += resource->count;
@@ -37,8 +37,7 @@ void sanitize_created(const char *kind, const void *handle, size_t bytes)
 	stale = range_map_erase(&live, (uintptr_t)handle);
 	if (stale)
 		add_leak(stale);
-	checked(range_map_insert(&live, (uintptr_t)handle, (uintptr_t)handle, resource) ? nullptr :
-											  resource);
+	insert(&live, (uintptr_t)handle, (uintptr_t)handle, resource);
 }
 
 void sanitize_destroyed(const void *handle)
@@ -49,13 +48,10 @@ void sanitize_destroyed(const void *handle)
 
 void report_leaks(void)
 {
-	struct resource *resource;
-	uint64_t first, last;
-
-	while (range_map_next(&live, 0, &first, &last))
-		add_leak(range_map_erase(&live, first));
-	for (; (resource = range_map_next(&leaked, 0, &first, &last));
-	     free(range_map_erase(&leaked, first))) {
+	FOR_EACH_RANGE(struct resource, resource, &live)
+		add_leak(resource);
+	range_map_clear(&live);
+	FOR_EACH_RANGE(const struct resource, resource, &leaked) {
 		struct finding finding = {
 			FINDING_LEAK,
 			{ { resource->bytes ? "allocation" : "creation",

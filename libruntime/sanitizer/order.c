@@ -4,9 +4,9 @@
 #include "history.h"
 #include "values.h"
 
-struct timelines pending;
+timeline_list pending;
 
-static LIST(struct timeline *) slots; /* from slot 1 on */
+static timeline_list slots; /* from slot 1 on */
 static struct clock *host;
 static uint64_t host_epoch;
 /* For each word, the clock of its latest signal. */
@@ -71,8 +71,8 @@ static struct moment moment_at(const struct timeline *timeline, uint64_t positio
 static void set_signal(uint64_t address, struct clock *clock)
 {
 	clock_put(range_map_erase(&signals, address));
-	if (clock && range_map_insert(&signals, address, address, clock))
-		checked(nullptr);
+	if (clock)
+		insert(&signals, address, address, clock);
 }
 
 void forget_signals(uint64_t address, uint64_t size)

@@ -43,10 +43,8 @@ struct timeline {
 };
 
 /* Those that have tasks held back. */
-extern struct timelines {
-	struct timeline **items;
-	size_t count, capacity;
-} pending;
+typedef LIST(struct timeline *) timeline_list;
+extern timeline_list pending;
 
 static inline bool has_pending_tasks(void)
 {

@@ -177,7 +177,7 @@ void sanitize_pooled(struct stream *stream, const void *pointer, size_t size)
 /* The waits that would never end fail, as if their streams had been aborted. */
 static void break_deadlock(struct timeline *timeline)
 {
-	LIST(struct timeline *) doomed = {};
+	timeline_list doomed = {};
 
 	if (!report_deadlock(timeline))
 		return;
@@ -198,7 +198,7 @@ int sanitize_wait(struct ring *ring, uint64_t position, uint64_t deadline_ns)
 
 	GUARD(&sanitizer_lock);
 	while (ring->timeline) {
-		uint64_t now, until;
+		uint64_t now;
 
 		run_until(ring->timeline, position);
 		if (ring->timeline->done >= position)
@@ -213,10 +213,7 @@ int sanitize_wait(struct ring *ring, uint64_t position, uint64_t deadline_ns)
 		}
 		if (now >= deadline_ns)
 			return -ETIME;
-		until = min(deadline_ns, now + LOOK_INTERVAL_NS);
-		pthread_cond_clockwait(&progress, &sanitizer_lock, CLOCK_MONOTONIC,
-				       &(struct timespec){ (time_t)(until / NSEC_PER_SEC),
-							   (long)(until % NSEC_PER_SEC) });
+		wait_until(&progress, &sanitizer_lock, min(deadline_ns, now + LOOK_INTERVAL_NS));
 	}
 	return -ECANCELED;
 }

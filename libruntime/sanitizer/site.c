@@ -10,6 +10,7 @@
 #include <unwind.h>
 
 #include "internal.h"
+#include "libruntime/common/json_text.h"
 
 static pthread_mutex_t sites_lock = PTHREAD_MUTEX_INITIALIZER; /* guards the two trees */
 static void *sites, *texts;
@@ -137,11 +138,6 @@ static int no_debug_files(Dwfl_Module *, void **, const char *, Dwarf_Addr, cons
 	return -1;
 }
 
-static json_t *text_value(const char *text)
-{
-	return text ? json_string(text) ?: json_string("(not UTF-8)") : nullptr;
-}
-
 static json_t *native_frame(uintptr_t pc)
 {
 	static const Dwfl_Callbacks callbacks = { dwfl_linux_proc_find_elf, no_debug_files };
@@ -163,12 +159,12 @@ static json_t *native_frame(uintptr_t pc)
 	if (row)
 		file = dwfl_lineinfo(row, nullptr, &line, nullptr, nullptr, nullptr);
 	return json_pack("{so* so* so* so*}", "function",
-			 text_value(module ? dwfl_module_addrname(module, pc) : nullptr), "file",
-			 text_value(file), "line", file ? json_integer(line) : nullptr, "module",
-			 text_value(module && !file ?
-					    dwfl_module_info(module, nullptr, nullptr, nullptr,
-							     nullptr, nullptr, nullptr, nullptr) :
-					    nullptr));
+			 json_text(module ? dwfl_module_addrname(module, pc) : nullptr), "file",
+			 json_text(file), "line", file ? json_integer(line) : nullptr, "module",
+			 json_text(module && !file ?
+					   dwfl_module_info(module, nullptr, nullptr, nullptr,
+							    nullptr, nullptr, nullptr, nullptr) :
+					   nullptr));
 }
 
 json_t *site_frames(const struct site *site)
@@ -187,7 +183,7 @@ json_t *site_frames(const struct site *site)
 	}
 	for (size_t i = 0; i < SITE_FRAMES && site->script[i].file; i++)
 		json_array_append_new(frames,
-				      json_pack("{so sI}", "file", text_value(site->script[i].file),
+				      json_pack("{so sI}", "file", json_text(site->script[i].file),
 						"line", (json_int_t)site->script[i].line));
 	return frames;
 }

@@ -15,11 +15,6 @@
 #define HANDLE_SHIFT 32
 #define HUGE_PAGE ((size_t)2 << 20)
 
-static struct embedded_connection *from_client(struct vd_client *client)
-{
-	return container_of(client, struct embedded_connection, client);
-}
-
 /* With huge pages where they fit. */
 static void *map_private(size_t size)
 {

@@ -20,11 +20,6 @@ static struct board *board;
 static pthread_rwlock_t connections_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static LIST_HEAD(, embedded_connection) connections;
 
-static struct embedded_connection *from_base(struct connection *connection)
-{
-	return container_of(connection, struct embedded_connection, base);
-}
-
 static bool choose_board(const struct vd_config *config)
 {
 	struct board *fresh;
@@ -124,8 +119,7 @@ static void embedded_close(struct connection *connection)
 
 void vd_host_client_free(struct vd_client *client)
 {
-	struct embedded_connection *embedded =
-		container_of(client, struct embedded_connection, client);
+	struct embedded_connection *embedded = from_client(client);
 
 	health_file_unmap(client->health);
 	stats_file_destroy(&embedded->stats);

@@ -24,9 +24,19 @@ struct embedded_buffer {
 	int fd; /* the memfd that holds it, once it is exported or imported; else -1 */
 };
 
+static inline struct embedded_connection *from_base(struct connection *connection)
+{
+	return container_of(connection, struct embedded_connection, base);
+}
+
+static inline struct embedded_connection *from_client(struct vd_client *client)
+{
+	return container_of(client, struct embedded_connection, client);
+}
+
 static inline struct vd_client *embedded_client(struct connection *connection)
 {
-	return &container_of(connection, struct embedded_connection, base)->client;
+	return &from_base(connection)->client;
 }
 
 static inline struct embedded_buffer *embedded_buffer(struct vd_buffer *buffer)

@@ -15,8 +15,7 @@ void wake_up_all(wait_queue_head_t *queue)
 
 bool shim_sleep(wait_queue_head_t *queue, u32 wakeups, u64 deadline_ns)
 {
-	struct timespec deadline = { (time_t)(deadline_ns / NSEC_PER_SEC),
-				     (long)(deadline_ns % NSEC_PER_SEC) };
+	struct timespec deadline = timespec_of(deadline_ns);
 	bool timed_out;
 
 	__atomic_add_fetch(&queue->sleepers, 1, __ATOMIC_SEQ_CST);
