@@ -2,12 +2,16 @@
 #include "host_memory.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "descriptor.h"
 #include "util.h"
 
 struct span {
@@ -47,14 +51,33 @@ static bool in_live_stack(uintptr_t start, size_t size)
 	return frame >= stack.start && contains((struct span){ frame, stack.end }, start, size);
 }
 
+/* Field 47 of stat, where the second is a name in brackets that may hold anything. */
+static uintptr_t find_heap(void)
+{
+	DESCRIPTOR fd = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+	char text[1024] = "";
+	const char *field = read(fd, text, sizeof(text) - 1) > 0 ? strrchr(text, ')') : nullptr;
+
+	for (int number = 2; field && number < 47; number++)
+		field = strchr(field + 1, ' ');
+	return (field ? strtoul(field, nullptr, 10) : 0) ?: UINTPTR_MAX;
+}
+
+/* Where malloc() has small blocks, whose copy takes less time than a system call. */
+static bool in_heap(uintptr_t start, size_t size)
+{
+	static atomic_uintptr_t bottom;
+
+	if (!bottom)
+		bottom = find_heap();
+	return contains((struct span){ bottom, (uintptr_t)sbrk(0) }, start, size);
+}
+
 bool host_memory_probe(const void *memory, size_t size, bool write)
 {
 	uintptr_t start = (uintptr_t)memory, page = getpagesize();
-	struct span pages;
+	struct span pages = { ALIGN_DOWN(start, page), ALIGN(start + size, page) };
 
-	if (in_live_stack(start, size) || contains(probed[write], start, size))
-		return true;
-	pages = (struct span){ ALIGN_DOWN(start, page), ALIGN(start + size, page) };
 	errno = ENOMEM;
 	if (!contains(pages, start, size) ||
 	    madvise((void *)pages.start, pages.end - pages.start,
@@ -62,6 +85,14 @@ bool host_memory_probe(const void *memory, size_t size, bool write)
 		return false;
 	probed[write] = pages;
 	return true;
+}
+
+static bool is_usable(const void *memory, size_t size, bool write)
+{
+	uintptr_t start = (uintptr_t)memory;
+
+	return in_live_stack(start, size) || contains(probed[write], start, size) ||
+	       in_heap(start, size) || host_memory_probe(memory, size, write);
 }
 
 void host_memory_forget(void)
@@ -78,8 +109,8 @@ bool host_memory_copy(void *to, const void *from, size_t size, unsigned int doub
 		return true;
 	if (!to || !from)
 		return false;
-	if ((doubts & DOUBT_TO && !host_memory_probe(to, size, true)) ||
-	    (doubts & DOUBT_FROM && !host_memory_probe(from, size, false))) {
+	if ((doubts & DOUBT_TO && !is_usable(to, size, true)) ||
+	    (doubts & DOUBT_FROM && !is_usable(from, size, false))) {
 		/* A probe is several times faster than the kernel's copy, but refuses some good
 		 * memory. */
 		if (errno != EINVAL)
@@ -101,7 +132,7 @@ bool host_memory_fill(void *to, int value, size_t size)
 
 	if (!size)
 		return true;
-	if (host_memory_probe(to, size, true))
+	if (is_usable(to, size, true))
 		return memset(to, value, size);
 	if (errno != EINVAL)
 		return false;

@@ -8,7 +8,10 @@
 
 enum doubt { DOUBT_TO = 1, DOUBT_FROM = 2 };
 
-/* Like memmove(). False, and no crash, if a range that @doubts names is not there. */
+/*
+ * Like memmove(). False, and no crash, if a range that @doubts names is not there. The thread's
+ * stack and the heap below the break are taken on trust.
+ */
 bool host_memory_copy(void *to, const void *from, size_t size, unsigned int doubts);
 bool host_memory_fill(void *to, int value, size_t size);
 /* As much of the string at @address as is there, and fits. */
