@@ -32,6 +32,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(call known,$(SANITIZER)) -
 	  -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) $(call known,$(FLAGS))
 LINK = $(CC) $(call known,$(SANITIZER)) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 objects = $(patsubst %.c,$(OBJ)/%.o,$(1))
+system_headers = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
 
 # Only a parent make shares its jobs; a sub-make that named a number would leave them.
 ifeq ($(MAKELEVEL),0)

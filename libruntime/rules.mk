@@ -12,7 +12,7 @@ MODEL := $(filter-out $(if $(filter x86_64,$(ARCH)),,$(WIDE_LEVELS)), \
 BACKENDS := $(MODEL) $(wildcard libruntime/backend/*.c libruntime/backend/*/*.c) \
 	    $(addprefix libruntime/common/,host_memory.c range_map.c thread.c)
 BACKEND_LIBS := -ldrm -lm
-GLIB_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
+GLIB_FLAGS = $(call system_headers,glib-2.0)
 GLIB_LIBS := -lglib-2.0
 INCLUDES += -Ilibruntime/backend/embedded -isystem /usr/include/libdrm
 
@@ -111,9 +111,16 @@ $(eval $(call stage,tools/npu-cc/npu-cc,$(NPU_CC)))
 DEVICE_COMPILER := $(STAGED)
 $(call stage_tree,libruntime/include,$(TOOLKIT)/include)
 $(call stage_tree,libruntime/dcmi/include,$(ASCEND)/driver/include)
-$(foreach file,$(wildcard libruntime/python/*/*.py libruntime/python/*/py.typed), \
+$(foreach file,$(wildcard $(addprefix libruntime/python/*/,*.py *.pyi py.typed)), \
 	$(eval $(call stage,$(file),$(file:libruntime/python/%=$(TOOLKIT)/python/site-packages/%))))
 $(eval $(call stage,libruntime/set_env.sh,$(ASCEND)/ascend-toolkit/set_env.sh))
+
+# It uses only Python's stable ABI, so one build serves each release from 3.11 on.
+PYTHON_CALLS := $(TOOLKIT)/python/site-packages/acl/_native.abi3.so
+$(OBJ)/libruntime/python/%: FLAGS += $(call system_headers,python3)
+$(PYTHON_CALLS): $(OBJ)/libruntime/python/acl/_native.o
+	$(call step,LD)
+	$(Q)$(LINK) -shared $< -o $@
 
 # The operators' headers are made from their definitions.
 OPERATOR_SOURCES := $(wildcard libruntime/operators/aclnn/*.c)
@@ -163,4 +170,4 @@ $(INSTALL_INFO): libruntime/rules.mk
 	$(Q)printf 'package_name=vdavinci\nversion=%s\narch=%s\nos=linux\n' \
 		$(TOOLKIT_VERSION) $(ARCH) >$@
 
-all: $(LIBRARIES) $(DCMI) $(STAGED) $(DEVICE)/lib/libdevice.a $(INSTALL_INFO)
+all: $(LIBRARIES) $(DCMI) $(PYTHON_CALLS) $(STAGED) $(DEVICE)/lib/libdevice.a $(INSTALL_INFO)

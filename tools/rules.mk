@@ -30,7 +30,7 @@ $(BUILD)/bench: $(call objects,$(wildcard tools/bench/*.c)) $(LIBRARIES)
 	$(call step,LD)
 	$(Q)$(LINK) -fopenmp $(filter %.o,$^) $(USE_TOOLKIT) -lOpenCL -o $@
 
-$(OBJ)/tools/bench/mpi/%: private FLAGS += $(patsubst -I%,-isystem %,$(shell pkg-config --cflags mpi-c))
+$(OBJ)/tools/bench/mpi/%: private FLAGS += $(call system_headers,mpi-c)
 $(BUILD)/bench-all-reduce: $(call objects,tools/bench/mpi/all_reduce.c tools/bench/timing.c) $(LIBRARIES)
 	$(call step,LD)
 	$(Q)$(LINK) $(filter %.o,$^) $(USE_TOOLKIT) -lmpi -o $@

@@ -181,7 +181,8 @@ static aclError export(struct ipc_event *event)
 	int fd = fcntl(event->fd, F_DUPFD_CLOEXEC, 0);
 
 	return fd < 0 ? fail_request("export the event", -errno) :
-			broker_offer(event, fd, &(struct offer){ OFFER_EVENT }, true, &event->ticket);
+			broker_offer(event, fd, &(struct offer){ OFFER_EVENT }, true,
+				     &event->ticket);
 }
 
 aclError aclrtIpcGetEventHandle(aclrtEvent event, aclrtIpcEventHandle *handle)

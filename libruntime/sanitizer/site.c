@@ -70,7 +70,8 @@ static bool is_named(const struct link_map *module, const char *const *names)
 static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argument)
 {
 	static const char *const ours[] = { "libascendcl.", "libnnopbase.", "libopapi.",
-					    "libhccl.",	    "libvdtf.",	    nullptr };
+					    "libhccl.",	    "libvdtf.",	    "_native.abi3.",
+					    nullptr };
 	static const char *const glue[] = { "libffi", "_ctypes", nullptr };
 	struct walk *walk = argument;
 	int is_exact;

@@ -115,6 +115,21 @@ def test_amla_is_exact_and_counts_its_matches(rng):
     assert amla.mm([[2]], [[3]]).tolist() == [[6]] and amla.stats().calls == 1
 
 
+def test_an_amla_context_that_is_dropped_gives_its_stream_back():
+    for _ in range(2100):
+        amla.Context()
+    with amla.Context() as context:
+        assert context.mm([[2]], [[3]]).tolist() == [[6]]
+    with pytest.raises(ValueError, match="closed"):
+        context.mm([[2]], [[3]])
+
+
+@pytest.mark.parametrize("value", [1.0, [1], np.zeros(2), object()])
+def test_an_argument_that_is_no_number_is_refused(value):
+    with pytest.raises(TypeError):
+        acl.rt.set_device(value)
+
+
 @pytest.mark.parametrize(
     ("x", "error"), [([[0.5]], TypeError), ([[128]], ValueError), ([[1, 2]], ValueError)]
 )

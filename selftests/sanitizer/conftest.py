@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 NPU_SANITIZE = Path(os.environ["ASCEND_HOME_PATH"]).resolve() / "bin/npu-sanitize"
-PRELUDE = """import acl, ctypes, os, sys; from acl._library import status; \
+PRELUDE = """import acl, ctypes, os, sys; from acl._library import bind; \
 acl.rt.set_device(0); memory = acl.rt.malloc(4096, 0)[0]; \
 first, second = acl.rt.create_stream()[0], acl.rt.create_stream()[0]
 """

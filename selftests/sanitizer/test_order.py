@@ -9,7 +9,7 @@ import pytest
 STREAMS, EVENTS, BUFFERS, SIZE, STEPS, PROGRAMS = 4, 3, 2, 256, 30, 40
 HOST = STREAMS
 SETUP = f"""\
-rt = acl.rt; copy = status("aclrtMemcpy2dAsync"); host = rt.malloc_host({SIZE})[0]
+rt = acl.rt; copy = bind("aclrtMemcpy2dAsync"); host = rt.malloc_host({SIZE})[0]
 streams = [rt.create_stream()[0] for _ in range({STREAMS})]
 buffers = [rt.malloc({SIZE}, 0)[0] for _ in range({BUFFERS})]
 for each in buffers: rt.memset(each, {SIZE}, 0, {SIZE})

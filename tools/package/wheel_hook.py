@@ -28,4 +28,4 @@ class ToolkitHook(BuildHookInterface[Any]):
 
         build_data["force_include"][str(folder / "files")] = "/"
         build_data["pure_python"] = False
-        build_data["tag"] = f"py3-none-linux_{platform.machine()}"
+        build_data["tag"] = f"cp311-abi3-linux_{platform.machine()}"

@@ -4,19 +4,18 @@
 import ctypes
 
 from . import mdl, prof, rt, util
-from ._library import giving, number, status, text
+from ._library import bind, giving, number, recent_messages, text
 
 __all__ = ["mdl", "prof", "rt", "util"]
 
-_init = status("aclInit")
-_finalize = status("aclFinalize")
-_message = text("aclGetRecentErrMsg")
+_init = bind("aclInit")
+_finalize = bind("aclFinalize")
 _soc_name = text("aclrtGetSocName")
 _version = giving("aclrtGetVersion", 0, ctypes.c_int32, 3)
 _type_size = number("aclDataTypeSize")
 _create_buffer = number("aclCreateDataBuffer")
-_destroy_buffer = status("aclDestroyDataBuffer")
-_update_buffer = status("aclUpdateDataBuffer")
+_destroy_buffer = bind("aclDestroyDataBuffer")
+_update_buffer = bind("aclUpdateDataBuffer")
 _buffer_address = number("aclGetDataBufferAddr")
 _buffer_size = number("aclGetDataBufferSizeV2")
 
@@ -30,7 +29,7 @@ def finalize() -> int:
 
 
 def get_recent_err_msg() -> str:
-    return _message()
+    return recent_messages()
 
 
 def get_soc_name() -> str:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
-"""Calls the C library. ctypes releases the GIL for each call, and so while one waits."""
+"""Calls the C library. Each call releases the GIL, and so does one that waits."""
 
 import ctypes
 import functools
@@ -9,54 +9,46 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from . import _native
+
 LIBRARIES = Path(__file__).resolve().parents[3] / "lib64"
 library = ctypes.CDLL(str(LIBRARIES / "libascendcl.so"))
 
 
-# What ctypes passes as it is for a void pointer.
-_PLAIN = {int, bytes, type(None), type(ctypes.byref(ctypes.c_int()))}
+def _pointer(value: Any) -> int:
+    return ctypes.cast(value, ctypes.c_void_p).value or 0
 
 
-def _convert(name: str, value: Any) -> Any:
-    if isinstance(value, str | os.PathLike):
-        return os.fsencode(value)
-    if isinstance(value, float):
-        raise TypeError(f"{name} takes no float")
-    return ctypes.c_uint64(operator.index(value)) if hasattr(value, "__index__") else value
+def _convert(name: str, value: Any) -> int | bytes:
+    if hasattr(value, "__index__"):
+        return operator.index(value)
+    if isinstance(value, str | bytes | os.PathLike):
+        return bytes(os.fsencode(value))
+    try:
+        return _pointer(value)
+    except ctypes.ArgumentError:
+        raise TypeError(f"{name} takes no {type(value).__name__}") from None
 
 
-def bind(
-    name: str, result: Any = ctypes.c_int, source: ctypes.CDLL = library
-) -> Callable[..., Any]:
-    """The C function. Numbers and handles each fill a register, whatever their C type is."""
-    function = source[name]
-    function.restype = result
-
-    @functools.cache
-    def taking(count: int) -> Any:
-        return ctypes.cast(function, ctypes.CFUNCTYPE(result, *[ctypes.c_void_p] * count))
-
-    def call(*values: Any) -> Any:
-        # Converting each argument in Python would take longer than most calls do.
-        if _PLAIN.issuperset(map(type, values)):
-            return taking(len(values))(*values)
-        return function(*(_convert(name, value) for value in values))
-
-    return call
+def _bind(name: str, returns_int: bool, source: ctypes.CDLL) -> Callable[..., int]:
+    return _native.bind(_pointer(source[name]), returns_int, functools.partial(_convert, name))
 
 
-def status(name: str) -> Callable[..., int]:
-    return bind(name)
+def bind(name: str, source: ctypes.CDLL = library) -> Callable[..., int]:
+    """For a function that returns a status, or another int."""
+    return _bind(name, True, source)
 
 
-def number(name: str) -> Callable[..., int]:
+def number(name: str, source: ctypes.CDLL = library) -> Callable[..., int]:
     """For a function that returns a size, an address or a handle."""
-    return bind(name, ctypes.c_uint64)
+    return _bind(name, False, source)
 
 
 def text(name: str) -> Callable[..., str]:
-    function = bind(name, ctypes.c_char_p)
-    return lambda *values: (function(*values) or b"").decode(errors="surrogateescape")
+    function = number(name)
+    return lambda *values: (ctypes.c_char_p(function(*values)).value or b"").decode(
+        errors="surrogateescape"
+    )
 
 
 def giving(
@@ -67,7 +59,19 @@ def giving(
 
     def call(*values: Any) -> tuple[Any, ...]:
         results = [kind() for _ in range(count)]
-        code = function(*values[:position], *map(ctypes.byref, results), *values[position:])
-        return *(getattr(result, "value", result) for result in results), code
+        code = function(*values[:position], *map(ctypes.addressof, results), *values[position:])
+        return *[getattr(result, "value", result) for result in results], code
 
     return call
+
+
+_get_context = bind("aclrtGetCurrentContext")
+recent_messages = text("aclGetRecentErrMsg")
+
+
+def current_context() -> int:
+    """0 if the thread has none, which leaves no message behind."""
+    context = ctypes.c_uint64()
+    if _get_context(ctypes.addressof(context)):
+        recent_messages()
+    return context.value

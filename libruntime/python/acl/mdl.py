@@ -5,7 +5,7 @@ import ctypes
 from collections.abc import Callable, Mapping
 from typing import Any, TypedDict
 
-from ._library import bind, giving, number, status, text
+from ._library import bind, giving, number, text
 
 Result = tuple[int, int]
 _MAX_COUNT = 128
@@ -70,21 +70,21 @@ query_size: Callable[[str], tuple[int, int, int]] = giving("aclmdlQuerySize", 1,
 query_size_from_mem: Callable[[int, int], tuple[int, int, int]] = giving(
     "aclmdlQuerySizeFromMem", 2, count=2
 )
-unload: Callable[[int], int] = status("aclmdlUnload")
-execute: Callable[[int, int, int], int] = status("aclmdlExecute")
-execute_async: Callable[[int, int, int, int], int] = status("aclmdlExecuteAsync")
+unload: Callable[[int], int] = bind("aclmdlUnload")
+execute: Callable[[int, int, int], int] = bind("aclmdlExecute")
+execute_async: Callable[[int, int, int, int], int] = bind("aclmdlExecuteAsync")
 
 create_dataset: Callable[[], int] = number("aclmdlCreateDataset")
-destroy_dataset: Callable[[int], int] = status("aclmdlDestroyDataset")
+destroy_dataset: Callable[[int], int] = bind("aclmdlDestroyDataset")
 get_dataset_num_buffers: Callable[[int], int] = number("aclmdlGetDatasetNumBuffers")
 get_dataset_buffer: Callable[[int, int], int] = number("aclmdlGetDatasetBuffer")
-set_dynamic_batch_size: Callable[[int, int, int, int], int] = status("aclmdlSetDynamicBatchSize")
-set_dynamic_hw_size: Callable[[int, int, int, int, int], int] = status("aclmdlSetDynamicHWSize")
+set_dynamic_batch_size: Callable[[int, int, int, int], int] = bind("aclmdlSetDynamicBatchSize")
+set_dynamic_hw_size: Callable[[int, int, int, int, int], int] = bind("aclmdlSetDynamicHWSize")
 
 create_desc: Callable[[], int] = number("aclmdlCreateDesc")
-destroy_desc: Callable[[int], int] = status("aclmdlDestroyDesc")
-get_desc: Callable[[int, int], int] = status("aclmdlGetDesc")
-get_desc_from_file: Callable[[int, str], int] = status("aclmdlGetDescFromFile")
+destroy_desc: Callable[[int], int] = bind("aclmdlDestroyDesc")
+get_desc: Callable[[int, int], int] = bind("aclmdlGetDesc")
+get_desc_from_file: Callable[[int, str], int] = bind("aclmdlGetDescFromFile")
 get_num_inputs: Callable[[int], int] = number("aclmdlGetNumInputs")
 get_num_outputs: Callable[[int], int] = number("aclmdlGetNumOutputs")
 get_input_size_by_index: Callable[[int, int], int] = number("aclmdlGetInputSizeByIndex")
@@ -93,10 +93,10 @@ get_input_name_by_index: Callable[[int, int], str] = text("aclmdlGetInputNameByI
 get_output_name_by_index: Callable[[int, int], str] = text("aclmdlGetOutputNameByIndex")
 get_input_index_by_name: Callable[[int, str], Result] = giving("aclmdlGetInputIndexByName", 2)
 get_output_index_by_name: Callable[[int, str], Result] = giving("aclmdlGetOutputIndexByName", 2)
-get_input_format: Callable[[int, int], int] = status("aclmdlGetInputFormat")
-get_output_format: Callable[[int, int], int] = status("aclmdlGetOutputFormat")
-get_input_data_type: Callable[[int, int], int] = status("aclmdlGetInputDataType")
-get_output_data_type: Callable[[int, int], int] = status("aclmdlGetOutputDataType")
+get_input_format: Callable[[int, int], int] = bind("aclmdlGetInputFormat")
+get_output_format: Callable[[int, int], int] = bind("aclmdlGetOutputFormat")
+get_input_data_type: Callable[[int, int], int] = bind("aclmdlGetInputDataType")
+get_output_data_type: Callable[[int, int], int] = bind("aclmdlGetOutputDataType")
 get_input_dynamic_gear_count: Callable[[int, int], Result] = giving(
     "aclmdlGetInputDynamicGearCount", 2
 )
@@ -105,11 +105,11 @@ get_input_dims_v2 = _dims_of("aclmdlGetInputDimsV2")
 get_output_dims = _dims_of("aclmdlGetOutputDims")
 get_cur_output_dims = _dims_of("aclmdlGetCurOutputDims")
 
-_add_buffer = status("aclmdlAddDatasetBuffer")
+_add_buffer = bind("aclmdlAddDatasetBuffer")
 _get_batches = giving("aclmdlGetDynamicBatch", 1, _Gears)
 _get_image_sizes = giving("aclmdlGetDynamicHW", 2, _Gears)
 _get_dims = bind("aclmdlGetInputDynamicDims")
-_set_dims = status("aclmdlSetInputDynamicDims")
+_set_dims = bind("aclmdlSetInputDynamicDims")
 
 
 def add_dataset_buffer(dataset: int, data_buffer: int) -> Result:

@@ -5,23 +5,23 @@ import ctypes
 import os
 from collections.abc import Callable, Sequence
 
-from ._library import bind, giving, number, status
+from ._library import bind, giving, number
 
-_init = status("aclprofInit")
+_init = bind("aclprofInit")
 _create_config = number("aclprofCreateConfig")
-_set_message = status("aclprofSetStampTraceMessage")
+_destroy_stamp = bind("aclprofDestroyStamp")
+_set_message = bind("aclprofSetStampTraceMessage")
 
-finalize: Callable[[], int] = status("aclprofFinalize")
-destroy_config: Callable[[int], int] = status("aclprofDestroyConfig")
-start: Callable[[int], int] = status("aclprofStart")
-stop: Callable[[int], int] = status("aclprofStop")
+finalize: Callable[[], int] = bind("aclprofFinalize")
+destroy_config: Callable[[int], int] = bind("aclprofDestroyConfig")
+start: Callable[[int], int] = bind("aclprofStart")
+stop: Callable[[int], int] = bind("aclprofStop")
 create_stamp: Callable[[], int] = number("aclprofCreateStamp")
-destroy_stamp: Callable[[int], None] = bind("aclprofDestroyStamp", None)
-mark: Callable[[int], int] = status("aclprofMark")
-push: Callable[[int], int] = status("aclprofPush")
-pop: Callable[[], int] = status("aclprofPop")
+mark: Callable[[int], int] = bind("aclprofMark")
+push: Callable[[int], int] = bind("aclprofPush")
+pop: Callable[[], int] = bind("aclprofPop")
 range_start: Callable[[int], tuple[int, int]] = giving("aclprofRangeStart", 1, ctypes.c_uint32)
-range_stop: Callable[[int], int] = status("aclprofRangeStop")
+range_stop: Callable[[int], int] = bind("aclprofRangeStop")
 
 
 def init(result_path: str) -> int:
@@ -33,6 +33,10 @@ def create_config(
 ) -> int:
     devices = (ctypes.c_uint32 * len(device_list))(*device_list)
     return _create_config(devices, len(devices), aicore_metrics, aicore_events, data_type_config)
+
+
+def destroy_stamp(stamp: int) -> None:
+    _destroy_stamp(stamp)
 
 
 def set_stamp_trace_message(stamp: int, msg: str, msg_len: int) -> int:

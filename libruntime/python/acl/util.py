@@ -7,6 +7,8 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ._native import address
+
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
@@ -16,7 +18,7 @@ _threads: dict[int, threading.Thread] = {}
 def bytes_to_ptr(data: bytes) -> int:
     if not isinstance(data, bytes):
         raise TypeError(f"bytes_to_ptr takes bytes, not {type(data).__name__}")
-    return ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value or 0
+    return address(data)
 
 
 def ptr_to_bytes(ptr: int, size: int) -> bytes:
@@ -26,7 +28,7 @@ def ptr_to_bytes(ptr: int, size: int) -> bytes:
 def numpy_to_ptr(data: "NDArray[Any]") -> int:
     if not data.flags.c_contiguous:
         raise ValueError("the array is not contiguous: use numpy_contiguous_to_ptr")
-    return int(data.ctypes.data)
+    return address(data)
 
 
 def numpy_contiguous_to_ptr(data: "NDArray[Any]") -> "tuple[int, NDArray[Any]]":

@@ -8,8 +8,7 @@ import operator
 import os
 import threading
 import weakref
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -17,7 +16,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import acl
-from acl._library import LIBRARIES, bind
+from acl._library import LIBRARIES, bind, current_context, number
+from acl._native import address
 
 __all__ = ["Context", "Stats", "mm", "register_pattern", "stats"]
 
@@ -29,14 +29,13 @@ _Key = tuple[tuple[int, ...], tuple[int, ...], float, tuple[int, ...]]
 
 _operators = ctypes.CDLL(str(LIBRARIES / "libopapi.so"))
 _create = {
-    kind: bind(f"aclCreate{kind}", ctypes.c_uint64, _operators)
-    for kind in ("Tensor", "Scalar", "IntArray")
+    kind: number(f"aclCreate{kind}", _operators) for kind in ("Tensor", "Scalar", "IntArray")
 }
-_destroy = {kind: bind(f"aclDestroy{kind}", source=_operators) for kind in _create}
-_make_repeatable = bind("aclSetAclOpExecutorRepeatable", source=_operators)
-_destroy_executor = bind("aclDestroyAclOpExecutor", source=_operators)
-_plan = bind("aclnnExtShiftMatmulGetWorkspaceSize", source=_operators)
-_launch = bind("aclnnExtShiftMatmul", source=_operators)
+_destroy = {kind: bind(f"aclDestroy{kind}", _operators) for kind in _create}
+_make_repeatable = bind("aclSetAclOpExecutorRepeatable", _operators)
+_destroy_executor = bind("aclDestroyAclOpExecutor", _operators)
+_plan = bind("aclnnExtShiftMatmulGetWorkspaceSize", _operators)
+_launch = bind("aclnnExtShiftMatmul", _operators)
 
 
 @dataclass(frozen=True)
@@ -75,22 +74,17 @@ def _object(owner: ExitStack, kind: str, *values: Any) -> int:
 
 
 def _allocate(owner: ExitStack, size: int) -> int:
-    address, code = acl.rt.malloc(max(size, 1), 0)
+    memory, code = acl.rt.malloc(max(size, 1), 0)
     _check(code)
-    owner.callback(acl.rt.free, address)
-    return address
+    owner.callback(acl.rt.free, memory)
+    return memory
 
 
 def _tensor(owner: ExitStack, shape: tuple[int, ...], acl_type: int) -> tuple[int, int]:
     """A new one, and its memory."""
-    address = _allocate(owner, math.prod(shape) * acl.data_type_size(acl_type))
+    memory = _allocate(owner, math.prod(shape) * acl.data_type_size(acl_type))
     sizes = (ctypes.c_int64 * len(shape))(*shape), len(shape)
-    return _object(owner, "Tensor", *sizes, acl_type, None, 0, _FORMAT_ND, *sizes, address), address
-
-
-def _copy(destination: int, source: int, size: int, kind: int) -> None:
-    if size:
-        _check(acl.rt.memcpy(destination, size, source, size, kind))
+    return _object(owner, "Tensor", *sizes, acl_type, None, 0, _FORMAT_ND, *sizes, memory), memory
 
 
 class _Product:
@@ -101,7 +95,8 @@ class _Product:
         self.shape = (*np.broadcast_shapes(left[:-2], right[:-2]), left[-2], right[-1])
         layouts = (left, _INT8), (right, _INT8), (self.shape, _INT32), ((1,), _FLOAT)
         tensors, self.memory = zip(*(_tensor(owner, *layout) for layout in layouts), strict=True)
-        least = _object(owner, "Scalar", ctypes.byref(ctypes.c_float(threshold)), _FLOAT)
+        self.threshold = ctypes.c_float(threshold)
+        least = _object(owner, "Scalar", ctypes.byref(self.threshold), _FLOAT)
         shifts = _object(
             owner, "IntArray", (ctypes.c_int64 * len(patterns))(*patterns), len(patterns)
         )
@@ -119,12 +114,26 @@ class _Product:
     def run(self, x: NDArray[np.int8], weight: NDArray[np.int8]) -> tuple[NDArray[np.int32], float]:
         """The result, and the share of the weights that shifts can stand for."""
         out, share = np.empty(self.shape, np.int32), ctypes.c_float()
-        _copy(self.memory[0], x.ctypes.data, x.nbytes, _TO_DEVICE)
-        _copy(self.memory[1], weight.ctypes.data, weight.nbytes, _TO_DEVICE)
-        _check(self.launch() or acl.rt.synchronize_stream(0))
-        _copy(out.ctypes.data, self.memory[2], out.nbytes, _TO_HOST)
-        _copy(ctypes.addressof(share), self.memory[3], ctypes.sizeof(share), _TO_HOST)
+        left, right, result, matches = self.memory
+        _check(
+            acl.rt.memcpy(left, x.size, address(x), x.size, _TO_DEVICE)
+            or acl.rt.memcpy(right, weight.size, address(weight), weight.size, _TO_DEVICE)
+            or self.launch()
+            or acl.rt.synchronize_stream(0)
+            or acl.rt.memcpy(address(out), out.nbytes, result, out.nbytes, _TO_HOST)
+            or acl.rt.memcpy(address(share), 4, matches, 4, _TO_HOST)
+        )
         return out, share.value
+
+
+def _return_to(context: int) -> None:
+    if context:
+        acl.rt.set_context(context)
+
+
+def _release(owner: ExitStack, context: int) -> int:
+    owner.close()
+    return acl.rt.destroy_context(context)
 
 
 class Context:
@@ -137,14 +146,16 @@ class Context:
     def __init__(self, device: int = 0, threshold: float = 0.75) -> None:
         self.threshold = threshold
         self._patterns: set[int] = set()
-        self._stats = Stats()
+        self._counts = (0, 0, 0, 0)  # the fields of Stats
         self._lock = threading.Lock()
         self._product: _Product | None = None
-        self._owner = ExitStack()
-        weakref.finalize(self, self._owner.close).atexit = False
-        with self._keeping_current():
-            self._context, code = acl.rt.create_context(device)
-            _check(code)
+        self._owner = ExitStack()  # of the product
+        previous = current_context()
+        self._context, code = acl.rt.create_context(device)
+        _check(code)
+        _return_to(previous)
+        self._release = weakref.finalize(self, _release, self._owner, self._context)
+        self._release.atexit = False
 
     def __enter__(self) -> Self:
         return self
@@ -154,22 +165,7 @@ class Context:
 
     def close(self) -> None:
         with self._lock:
-            self._drop_product()
-            if self._context:
-                _check(acl.rt.destroy_context(self._context))
-            self._context = 0
-
-    @staticmethod
-    @contextmanager
-    def _keeping_current() -> Iterator[None]:
-        previous, code = acl.rt.get_context()
-        if code:
-            acl.get_recent_err_msg()
-        try:
-            yield
-        finally:
-            if not code:
-                acl.rt.set_context(previous)
+            _check(self._release() or 0)
 
     def register_pattern(self, shift: int) -> None:
         """Adds the weights 2^n + 2^(n - shift); or for a negative shift, 2^n - 2^(n + shift)."""
@@ -178,39 +174,39 @@ class Context:
         self._patterns.add(shift)
 
     def stats(self) -> Stats:
-        return self._stats
+        return Stats(*self._counts)
 
     def mm(self, x: ArrayLike, weight: ArrayLike) -> NDArray[np.int32]:
         """x @ weight, for matrices or stacks of them."""
         left, right = _as_int8("x", x), _as_int8("weight", weight)
         if min(left.ndim, right.ndim) < 2 or left.shape[-1] != right.shape[-2]:
             raise ValueError(f"{left.shape} and {right.shape} cannot be multiplied")
-        with self._lock, self._keeping_current():
-            if not self._context:
+        with self._lock:
+            if not self._release.alive:
                 raise ValueError("the context is closed")
+            previous = current_context()
             _check(acl.rt.set_context(self._context))
-            out, share = self._multiply(left, right)
-            old = self._stats
-            self._stats = Stats(
-                old.calls + 1,
-                old.shifted_calls + (share >= ctypes.c_float(self.threshold).value),
-                old.weights + right.size,
-                old.matching_weights + round(share * right.size),
-            )
-        return out
+            try:
+                return self._multiply(left, right)
+            finally:
+                if not self._product or self._product.size > _MOST_KEPT:
+                    self._drop_product()
+                _return_to(previous)
 
-    def _multiply(
-        self, x: NDArray[np.int8], weight: NDArray[np.int8]
-    ) -> tuple[NDArray[np.int32], float]:
+    def _multiply(self, x: NDArray[np.int8], weight: NDArray[np.int8]) -> NDArray[np.int32]:
         key = x.shape, weight.shape, self.threshold, tuple(self._patterns)
-        try:
-            if not self._product or self._product.key != key:
-                self._drop_product()
-                self._product = _Product(self._owner, key)
-            return self._product.run(x, weight)
-        finally:
-            if not self._product or self._product.size > _MOST_KEPT:
-                self._drop_product()
+        if not self._product or self._product.key != key:
+            self._drop_product()
+            self._product = _Product(self._owner, key)
+        out, share = self._product.run(x, weight)
+        calls, shifted_calls, weights, matching_weights = self._counts
+        self._counts = (
+            calls + 1,
+            shifted_calls + (share >= self._product.threshold.value),
+            weights + weight.size,
+            matching_weights + round(share * weight.size),
+        )
+        return out
 
     def _drop_product(self) -> None:
         self._product = None

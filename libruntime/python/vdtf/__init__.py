@@ -22,7 +22,7 @@ _TYPES = {"fp32": 0, "fp16": 1, "bf16": 27, "int8": 2, "int4": 29}
 _NORMS = {"rms": 0, "layer": 1}
 _ON_DEVICE = 3
 _calls = {
-    name: bind(f"vdtf{name}", source=library)
+    name: bind(f"vdtf{name}", library)
     for name in (
         "CreateLayer",
         "RunLayer",

@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import acl
-from acl._library import LIBRARIES, bind
+from acl._library import LIBRARIES, bind, current_context
 
 CACHE_FULL = 200900
 _TO_DEVICE, _TO_HOST = 1, 2
 
 library = ctypes.CDLL(str(LIBRARIES / "libvdtf.so"))
-_init_all = bind("HcclCommInitAll", source=library)
-_destroy_comm = bind("HcclCommDestroy", source=library)
+_init_all = bind("HcclCommInitAll", library)
+_destroy_comm = bind("HcclCommDestroy", library)
 _take_from_pool = bind("aclextMemPoolMallocAsync")
 _give_to_pool = bind("aclextMemPoolFreeAsync")
 
@@ -44,22 +44,23 @@ class Devices(ExitStack):
 
     def __init__(self, ids: Sequence[int] = (0,)) -> None:
         super().__init__()
-        comms = (ctypes.c_void_p * len(ids))()
-        self._ranks: list[Rank] = []
-        previous, code = acl.rt.get_context()
-        if code:
-            acl.get_recent_err_msg()
-        else:
-            self.callback(acl.rt.set_context, previous)
-        if len(ids) != 1:
-            check(_init_all(len(ids), (ctypes.c_int32 * len(ids))(*ids), comms))
-        for device, comm in zip(ids, comms, strict=True):
-            context, code = acl.rt.create_context(device)
-            check(code)
-            self._ranks.append(Rank(context, comm))
-            self.callback(acl.rt.destroy_context, context)
-        for comm in filter(None, comms):
-            self.callback(_destroy_comm, comm)
+        # A device that cannot be had undoes those before it.
+        with ExitStack() as opened:
+            if previous := current_context():
+                opened.callback(acl.rt.set_context, previous)
+            contexts = []
+            for device in ids:
+                context, code = acl.rt.create_context(device)
+                check(code)
+                opened.callback(acl.rt.destroy_context, context)
+                contexts.append(context)
+            comms = (ctypes.c_void_p * len(ids))()
+            if len(ids) != 1:
+                check(_init_all(len(ids), (ctypes.c_int32 * len(ids))(*ids), comms))
+            for comm in filter(None, comms):
+                opened.callback(_destroy_comm, comm)
+            self._ranks = list(map(Rank, contexts, comms))
+            self.enter_context(opened.pop_all())
 
     def __enter__(self) -> Self:
         return self
@@ -122,6 +123,8 @@ class Hidden:
         self.addresses = []
 
     def numpy(self) -> NDArray[np.float32]:
+        if not self.addresses:
+            raise ValueError("the rows have been given back")
         self.devices.synchronize()
         self.devices.use_first()
         return download(self.addresses[0], *self.shape)
