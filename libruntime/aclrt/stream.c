@@ -13,8 +13,11 @@
 #include "step.h"
 #include "wait.h"
 
-#define RING_SIZE (1U << 17)
+#define RING_SIZE (1U << 20)
 #define HUGE_RING_SIZE (1U << 22)
+/* Rings are backed at once, and a process may have thousands of streams. */
+#define FULL_SIZE_RINGS 64
+#define SMALL_RING_SIZE (1U << 17)
 #define SPEED_HINTS (ACL_STREAM_FAST_LAUNCH | ACL_STREAM_FAST_SYNC)
 #define MODEL_FLAGS (ACL_STREAM_PERSISTENT | ACL_STREAM_CPU_SCHEDULE)
 
@@ -32,15 +35,23 @@ static void stream_release(struct object *object)
 	object_put(stream->context);
 }
 
+/* A program hangs if it fills a stream that waits for one of its own later calls. */
+static uint32_t ring_size(const struct device *device, uint32_t flags)
+{
+	if (flags & ACL_STREAM_HUGE)
+		return HUGE_RING_SIZE;
+	return device->streams_taken <= FULL_SIZE_RINGS ? RING_SIZE : SMALL_RING_SIZE;
+}
+
 static aclError start(struct stream *stream, uint32_t priority, uint32_t flags)
 {
-	int err =
-		ring_init(&stream->ring, stream->context->device->connection,
-			  (struct vdavinci_stream_create){
-				  .ring_size = flags & ACL_STREAM_HUGE ? HUGE_RING_SIZE : RING_SIZE,
-				  .priority = priority,
-				  .group = stream->context->group,
-			  });
+	const struct context *context = stream->context;
+	int err = ring_init(&stream->ring, context->device->connection,
+			    (struct vdavinci_stream_create){
+				    .ring_size = ring_size(context->device, flags),
+				    .priority = priority,
+				    .group = context->group,
+			    });
 
 	if (err)
 		return fail_request("create a stream", err);

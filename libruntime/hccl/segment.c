@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Small enough to stay in the caches, and large enough for 256 MB to fit in a stream's ring. */
+/* Small enough to stay in the caches, and large enough for gigabytes to fit in a stream's ring. */
 #define COLLECTIVE_SLOT ((size_t)2 << 20)
 #define PAIR_SLOTS ((size_t)2 << 20)
 #define SLOT_ALIGN 4096

@@ -277,7 +277,7 @@ def spans_two_blocks(own):
     aclnn.check(bind("aclrtReserveMemAddress")(byref(base), 2 * granule, 0, 0, 1))
     for offset in (0, granule):
         aclnn.check(bind("aclrtMallocPhysical")(byref(handle), granule, properties, 0))
-        aclnn.check(bind("aclrtMapMem")(base.value + offset, granule, 0, handle, 0))
+        aclnn.check(bind("aclrtMapMem")(base.value + offset, granule, 0, handle.value, 0))
     memory = base.value + granule - 16
     own("AllReduce", own.upload(np.ones(8, np.float32)), memory, 8, FP32, 0)
     own.expect(memory, np.full(8, own.count, np.float32))

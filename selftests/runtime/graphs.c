@@ -94,7 +94,7 @@ TEST_F(device, a_replay_is_asynchronous_and_outlives_its_graph)
 	aclrtEvent gate;
 
 	/* More than a ring holds. */
-	for (int i = 0; i < 1500; i++)
+	for (int i = 0; i < 9000; i++)
 		ASSERT_OK(LAUNCH(add, 1 + i % 3, stream, WORD(counts), 1));
 	graph = end(_metadata, stream);
 	hold_up(_metadata, stream);
@@ -105,7 +105,7 @@ TEST_F(device, a_replay_is_asynchronous_and_outlives_its_graph)
 	EXPECT_EQ(ACL_ERROR_RT_INVALID_HANDLE, aclmdlRIExecuteAsync(graph, stream));
 	release(_metadata, gate);
 	ASSERT_OK(aclrtSynchronizeStream(stream));
-	EXPECT_TRUE(counts[0] == 3000 && counts[1] == 4000 && counts[2] == 3000);
+	EXPECT_TRUE(counts[0] == 18000 && counts[1] == 24000 && counts[2] == 18000);
 }
 
 static void *blocking_fill(void *memory)

@@ -159,16 +159,16 @@ TEST_F(device, destroy_waits_and_force_does_not)
 
 	/* More than the ring holds. */
 	ASSERT_OK(aclrtCreateStream(&stream));
-	for (int i = 0; i < 3000; i++)
+	for (int i = 0; i < 9000; i++)
 		ASSERT_OK(LAUNCH(add, 1, stream, WORD(number), 1));
 	ASSERT_OK(aclrtDestroyStream(stream));
-	EXPECT_EQ(3000, *number);
+	EXPECT_EQ(9000, *number);
 
 	ASSERT_OK(aclrtCreateStream(&stream));
 	ASSERT_OK(LAUNCH(SAMPLE("spin"), 4, stream, 0));
 	ASSERT_OK(LAUNCH(add, 1, stream, WORD(number), 1));
 	ASSERT_OK(aclrtDestroyStreamForce(stream));
-	EXPECT_EQ(3000, *number);
+	EXPECT_EQ(9000, *number);
 	expect_device_works(_metadata);
 }
 

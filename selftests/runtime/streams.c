@@ -69,20 +69,28 @@ TEST_F(bare, the_higher_priority_runs_first)
 		     aclrtCreateStreamWithConfig(&low, 0, ACL_STREAM_PERSISTENT), "PERSISTENT");
 }
 
-TEST_F(device, a_huge_stream_takes_a_deep_queue)
+/* Each launch has as many arguments as an operator's. A queue that is too short hangs. */
+static void queue_behind_a_gate(TEST_STATE, uint32_t flags, uint64_t launches)
 {
 	uint64_t *count = pinned_memory(_metadata, 8);
+	const uint64_t args[56] = { WORD(count), 1 };
 	aclrtFuncHandle add = SAMPLE("number_blocks");
 	aclrtStream stream;
 	aclrtEvent gate;
 
-	ASSERT_OK(aclrtCreateStreamWithConfig(&stream, 0, ACL_STREAM_HUGE));
+	ASSERT_OK(aclrtCreateStreamWithConfig(&stream, 0, flags));
 	gate = hold_up(_metadata, stream);
-	for (int i = 0; i < 3000; i++)
-		ASSERT_OK(LAUNCH(add, 1, stream, WORD(count), 1));
+	for (uint64_t i = 0; i < launches; i++)
+		ASSERT_OK(aclrtLaunchKernel(add, 1, args, sizeof(args), stream));
 	release(_metadata, gate);
 	ASSERT_OK(aclrtSynchronizeStream(stream));
-	EXPECT_EQ(3000, *count);
+	EXPECT_EQ(launches, *count);
+}
+
+TEST_F(device, a_stream_that_waits_takes_a_deep_queue)
+{
+	queue_behind_a_gate(_metadata, 0, 2000);
+	queue_behind_a_gate(_metadata, ACL_STREAM_HUGE, 8000);
 }
 
 static void *synchronise(void *stream)
