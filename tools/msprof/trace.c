@@ -22,7 +22,7 @@ struct signal {
 
 static struct output output;
 static GHashTable *named_streams;
-static struct signal signals[1 << SIGNAL_BITS];
+static struct signal *signals;
 static uint64_t event_arrows;
 
 static struct place on_host(const struct event *event)
@@ -178,6 +178,8 @@ void trace_begin(const char *folder)
 {
 	output = output_open(folder, "trace.json");
 	named_streams = g_hash_table_new(nullptr, nullptr);
+	signals = g_new0(struct signal, 1 << SIGNAL_BITS);
+	event_arrows = 0;
 	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
 	      "{\"ph\":\"M\",\"cat\":\"\",\"name\":\"process_sort_index\",\"pid\":0,\"tid\":0,\"ts\":0,\"args\":{\"sort_index\":0}}",
 	      output.file);
@@ -188,4 +190,5 @@ void trace_end(uint64_t dropped)
 	fprintf(output.file, "\n],\"otherData\":{\"dropped\":%lu}}\n", dropped);
 	output_close(&output);
 	g_hash_table_unref(named_streams);
+	g_free(signals);
 }
