@@ -47,6 +47,7 @@ static inline bool is_kernel_backend(void)
 			SKIP(return, "the module is loaded only inside tools/vm/run"); \
 		ASSERT_NE(NULL, mkdtemp(scratch_directory));                           \
 		setenv("VDAVINCI_STATS_DIR", scratch_directory, 1);                    \
+		setenv("XDG_CACHE_HOME", scratch_directory, 1);                        \
 		setenv("VDAVINCI_DEVICES", "2", 1);                                    \
 		setenv("VDAVINCI_MEMORY_MB", "256", 1);                                \
 		unsetenv("VDAVINCI_SOC");                                              \

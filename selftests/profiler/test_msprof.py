@@ -9,6 +9,8 @@ import re
 import subprocess
 import sys
 import textwrap
+import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -26,6 +28,13 @@ memory = acl.rt.malloc(1 << 20, 0)[0]
 def fill(stream=0, size=4096):
     assert not acl.rt.memset_async(memory, size, 0, size, stream)
 """
+
+
+@pytest.fixture(autouse=True, scope="module")
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 def command(script):
@@ -114,6 +123,51 @@ def test_the_page_draws_itself_in_chromium(model_profile, tmp_path):
     assert html.escape(HOSTILE[:20], quote=False) in roofline
     assert "<img" not in dom
     assert "NaN" not in timeline + roofline
+
+
+@pytest.fixture
+def export(model_profile, tmp_path, monkeypatch):
+    """Gives the summary, with a cache that starts out empty."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    words = MSPROF, "--export=on", f"--output={model_profile.folder}"
+    return lambda *prefix: subprocess.check_output([*prefix, *words], text=True)
+
+
+@pytest.mark.parametrize(
+    ("changes", "age", "is_used"),
+    [
+        ({}, 600, True),
+        ({}, 4000, False),
+        ({"disturbed": "true"}, 0, True),
+        ({"disturbed": "true"}, 600, False),
+        ({"conditions": "another boot"}, 0, False),
+        ({"gb_per_second": "0"}, 0, False),
+        ({"gb_per_second": "inf"}, 0, False),
+    ],
+)
+def test_peaks_are_kept_while_they_hold(export, tmp_path, changes, age, is_used):
+    export()
+    (path,) = tmp_path.glob("vdavinci/peaks/*")
+    text = path.read_text()
+    for key, value in ({"gflops": "123456", "disturbed": "false"} | changes).items():
+        text = re.sub(f"{key}=.*", f"{key}={value}", text)
+    path.write_text(text)
+    os.utime(path, (time.time() - age,) * 2)
+    assert ("peak of 123456.0" in export()) == is_used
+
+
+def test_peaks_from_a_busy_cpu_are_marked(export):
+    pinned = "taskset", "-c", str(min(os.sched_getaffinity(0)))
+    with ExitStack() as owner:
+        for _ in range(2):
+            spinner = subprocess.Popen([*pinned, "sh", "-c", "while :; do :; done"])
+            owner.callback(owner.enter_context(spinner).kill)
+        assert "on a busy host" in export(*pinned)
+    assert "on a busy host" in export(*pinned)
+
+
+def test_a_cache_that_cannot_be_written_does_no_harm(export):
+    assert "peak of" in export("env", "XDG_CACHE_HOME=/dev/null")
 
 
 def test_arrows_and_memory(tmp_path):

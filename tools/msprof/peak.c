@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Measures the peaks. */
 #include "peak.h"
 
 #include <glib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "libruntime/common/util.h"
 
@@ -13,12 +15,17 @@
 #define ROUND_NS (4 * NSEC_PER_MSEC)
 #define COPIED_BYTES ((size_t)64 << 20)
 #define COPY_STEP ((size_t)256 << 10)
+#define HUGE_PAGE ((size_t)2 << 20)
+/* Threads that ran for less of their time than this have shared their CPUs. */
+#define QUIET_SHARE 0.9
 
 struct job {
 	double (*step)(struct job *job); /* returns how much it did */
 	char *memory;
 	size_t size, offset;
 	double best;
+	uint64_t running_ns;
+	GThread *thread;
 };
 
 #define MULTIPLY_ADD(name, lanes, ...)                                          \
@@ -56,6 +63,7 @@ static double copy(struct job *job)
 static void *run(void *argument)
 {
 	struct job *job = argument;
+	struct timespec running;
 
 	for (int round = 0; round < ROUNDS; round++) {
 		uint64_t start = monotonic_ns(), elapsed;
@@ -67,42 +75,54 @@ static void *run(void *argument)
 		} while (elapsed < ROUND_NS);
 		job->best = max(job->best, done / (double)elapsed);
 	}
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &running);
+	job->running_ns = running.tv_sec * NSEC_PER_SEC + running.tv_nsec;
 	return nullptr;
 }
 
-static double best_rate(double (*step)(struct job *job), uint32_t count, size_t size)
+/* Each thread gets a source and a target of @size. Sets @disturbed, and never clears it. */
+static double best_rate(double (*step)(struct job *job), uint32_t count, size_t size,
+			bool *disturbed)
 {
-	struct job *jobs = g_new(struct job, count);
-	GThread **threads = g_new(GThread *, count);
+	const size_t total = ALIGN(2 * size * count, HUGE_PAGE);
+	char *memory = g_aligned_alloc(1, total, HUGE_PAGE);
+	g_autofree struct job *jobs = g_new(struct job, count);
+	uint64_t start_ns, running_ns = 0;
 	double sum = 0;
 
-	for (uint32_t i = 0; i < count; i++)
-		jobs[i] = (struct job){ step, memset(g_malloc(2 * size), 1, 2 * size), size };
-	for (uint32_t i = 0; i < count; i++)
-		threads[i] = g_thread_new("peak", run, &jobs[i]);
+	/* As device memory has. Small pages would also take longer to fault in than all the rest.
+	 */
+	madvise(memory, total, MADV_HUGEPAGE);
+	memset(memory, 1, total);
+	start_ns = monotonic_ns();
 	for (uint32_t i = 0; i < count; i++) {
-		g_thread_join(threads[i]);
-		sum += jobs[i].best;
-		g_free(jobs[i].memory);
+		jobs[i] = (struct job){ step, memory + 2 * size * i, size };
+		jobs[i].thread = g_thread_new("peak", run, &jobs[i]);
 	}
-	g_free((void *)threads);
-	g_free(jobs);
+	for (uint32_t i = 0; i < count; i++) {
+		g_thread_join(jobs[i].thread);
+		sum += jobs[i].best;
+		running_ns += jobs[i].running_ns;
+	}
+	*disturbed |= (double)running_ns <
+		      QUIET_SHARE * count * (double)(monotonic_ns() - start_ns);
+	g_aligned_free(memory);
 	return sum;
 }
 
-struct peak measure_peak(const char *simd, uint32_t threads)
+struct peak measure_peak(enum peak_level level, uint32_t threads)
 {
-	double (*multiply_add)(struct job *job) = baseline;
-
-	/* The records may be from another machine. */
-	threads = min(threads, g_get_num_processors());
+	static double (*const multiply_add[])(struct job *job) = {
+		[PEAK_BASELINE] = baseline,
 #ifdef __x86_64__
-	if (g_str_has_prefix(simd, "avx") && __builtin_cpu_supports("avx2") &&
-	    __builtin_cpu_supports("fma"))
-		multiply_add = avx2;
-	if (g_str_has_prefix(simd, "avx512") && __builtin_cpu_supports("avx512f"))
-		multiply_add = avx512;
+		[PEAK_AVX2] = avx2,
+		[PEAK_AVX512] = avx512,
 #endif
-	return (struct peak){ best_rate(multiply_add, threads, COPY_STEP),
-			      best_rate(copy, threads, ALIGN(COPIED_BYTES / threads, COPY_STEP)) };
+	};
+	struct peak peak = {};
+
+	peak.gflops = best_rate(multiply_add[level], threads, COPY_STEP, &peak.disturbed);
+	peak.gb_per_second =
+		best_rate(copy, threads, ALIGN(COPIED_BYTES / threads, COPY_STEP), &peak.disturbed);
+	return peak;
 }

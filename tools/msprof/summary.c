@@ -138,7 +138,7 @@ void summary_finish(struct summary *summary)
 	g_hash_table_iter_init(&each, summary->timelines);
 	while (g_hash_table_iter_next(&each, nullptr, &spans))
 		close_spans(summary, spans, ((GArray *)spans)->len);
-	summary->peak = measure_peak(summary->simd ?: "", max(summary->workers, 1));
+	summary->peak = host_peak(summary->simd ?: "", max(summary->workers, 1));
 }
 
 static int by_time(const void *left, const void *right)

@@ -135,6 +135,9 @@ char *summary_table(const struct summary *summary)
 	add_achieved(out, "Arithmetic", rate(operators->flops, ns), summary->peak.gflops, "GFLOPS");
 	add_achieved(out, "Memory", rate(operators->bytes, ns), summary->peak.gb_per_second,
 		     "GB/s");
+	if (summary->peak.disturbed)
+		g_string_append_printf(out, "%-11s were measured on a busy host, and may be off\n",
+				       "Peaks");
 	g_string_append_printf(out, "%-11s %.1f%% of the time, in %lu%s\n", "Copies", copy_share,
 			       copies->count,
 			       copy_share > MANY_COPIES_PERCENT ?
