@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Multiplies two matrices, checks and times that, and shows the device. Usage: demo [SIZE] */
+#define _GNU_SOURCE 1 /* for environ */
 #include <acl/acl_ext.h>
 #include <aclnnop/aclnn_matmul.h>
 #include <spawn.h>

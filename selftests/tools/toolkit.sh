@@ -51,6 +51,10 @@ test_a_moved_toolkit_builds_and_runs_a_program() {
 	./program kernel.elf | grep 'is right'
 }
 
+test_the_examples_compile_without_the_projects_flags() {
+	"${CC:-gcc}" -fsyntax-only -Wall -Werror -I "$ASCEND_HOME_PATH/include" -I "$top" "$top"/examples/*.c
+}
+
 test_npu_cc_takes_cxx_several_files_and_no_optimisation() {
 	sed 's/^void tiled_matmul/template <typename T> static T same(T x) { return x; }\nextern "C" &/
 		s/vd_min(TILE_M, args->m - row)/same(helper(args->m - row))/
@@ -61,6 +65,13 @@ test_npu_cc_takes_cxx_several_files_and_no_optimisation() {
 	npu-cc -c helper.c
 	npu-cc -O0 -I "$top/examples/kernels" kernel.cpp helper.o -o kernel.elf
 	"$top/build/examples/tiled_matmul" kernel.elf | grep 'is right'
+}
+
+test_npu_cc_gives_each_file_its_language() {
+	echo 'void set(bool *flag) { *flag = flag != nullptr; }' >c23.c
+	echo 'extern "C" void set(bool *); extern "C" void kernel(bool *flag) { set(flag); }' >kernel.C
+	npu-cc kernel.C c23.c -o kernel.elf
+	nm kernel.elf | grep 'T kernel'
 }
 
 test_the_manuals_kernel_compiles() {
@@ -78,6 +89,17 @@ test_npu_cc_refuses_what_the_device_cannot_run() {
 	echo '_Thread_local int x; void kernel(void) { x++; }' >local.c
 	expect_failure 1 thread-local npu-cc local.c
 	expect_failure 2 Usage npu-cc
+}
+
+# A script that goes elsewhere, and passes over its program's status.
+test_npu_sanitize_loses_no_finding() {
+	grep -v 'StreamWaitEvent(up, slot->computed)' "$top/examples/overlap.c" >racy.c
+	# shellcheck disable=SC2046 # several words
+	"${CC:-gcc}" racy.c -I "$top/examples" $(pkg-config --cflags --libs vdavinci) -lm -o racy
+	mkdir elsewhere
+	TMPDIR=. expect_failure 66 '1 finding in all' npu-sanitize sh -c 'cd elsewhere; ../racy; true'
+	# shellcheck disable=SC2016 # the script expands it
+	expect_failure 125 'not whole' npu-sanitize sh -c 'printf { >>"$VDAVINCI_SANITIZE_LOG"; ./racy; true'
 }
 
 run_tests

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <getopt.h>
 #include <jansson.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -75,13 +76,41 @@ static void read_options(int argc, char **argv)
 	setenv(SANITIZE_VARIABLE, text, true);
 }
 
+/* Its path is absolute, because the program may change its directory. */
+static FILE *create_log(char path[PATH_MAX])
+{
+	const char *folder = getenv("TMPDIR");
+	char pattern[PATH_MAX];
+	int fd;
+
+	snprintf(pattern, sizeof(pattern), "%s/npu-sanitize-XXXXXX",
+		 folder && *folder ? folder : P_tmpdir);
+	fd = mkostemp(pattern, O_CLOEXEC);
+	if (fd < 0 || !realpath(pattern, path))
+		tool_fail("cannot make %s: %s. Check TMPDIR", pattern, strerror(errno));
+	return fdopen(fd, "r");
+}
+
+/* A line that was cut short, as by a kill, may have been a finding. */
+static json_t *parse_line(const char *text)
+{
+	static const char cause[] = "a line of the log of findings is not whole";
+	json_t *line = json_loads(text, 0, nullptr);
+
+	if (!line)
+		warnx("%s", cause);
+	return line ?: json_pack("{ss}", "failure", cause);
+}
+
 /* A finding's later line has its final count. */
 static json_t *read_log(FILE *log)
 {
-	json_t *findings = json_array(), *failures = json_array(), *line;
+	json_t *findings = json_array(), *failures = json_array();
 	json_auto_t *places = json_object();
+	char *text = nullptr;
 
-	while ((line = json_loadf(log, JSON_DISABLE_EOF_CHECK, nullptr))) {
+	for (size_t room = 0; getline(&text, &room, log) > 0;) {
+		json_auto_t *line = parse_line(text);
 		json_auto_t *key =
 			json_sprintf("%lld.%lld", json_integer_value(json_object_get(line, "pid")),
 				     json_integer_value(json_object_get(line, "number")));
@@ -95,24 +124,21 @@ static json_t *read_log(FILE *log)
 			json_array_append(findings, line);
 			json_object_set(places, json_string_value(key), line);
 		}
-		json_decref(line);
 	}
+	free(text);
 	return json_pack("{so so}", "findings", findings, "failures", failures);
 }
 
 int main(int argc, char **argv)
 {
 	json_auto_t *result = nullptr;
-	char path[4096];
+	char path[PATH_MAX];
 	size_t findings;
 	FILE *log;
 	int status;
 
 	read_options(argc, argv);
-	snprintf(path, sizeof(path), "%s/npu-sanitize-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
-	log = fdopen(mkostemp(path, O_CLOEXEC), "r");
-	if (!log)
-		tool_fail("cannot make %s. Check TMPDIR", path);
+	log = create_log(path);
 	setenv(LOG_VARIABLE, path, true);
 	status = abs(child_run(argv + optind));
 	result = read_log(log);

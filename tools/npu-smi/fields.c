@@ -57,15 +57,10 @@ static json_t *links(const struct card *card, const struct cards *all)
 	return list;
 }
 
-static json_t *ecc_label(const struct card *card, const char *count)
-{
-	return json_sprintf("%s %s", card->reading.has_hbm ? "HBM" : "DDR", count);
-}
-
 static void add_ecc_count(json_t *fields, const struct card *card, const char *name,
 			  unsigned int count)
 {
-	json_auto_t *label = ecc_label(card, name);
+	json_auto_t *label = json_sprintf("%s %s", card->reading.has_hbm ? "HBM" : "DDR", name);
 
 	json_object_set_new(fields, json_string_value(label), json_integer(count));
 }
