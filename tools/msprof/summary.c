@@ -110,7 +110,6 @@ void summary_add(struct summary *summary, const struct event *event)
 {
 	bool launch = event->task && event->task->type == VDAVINCI_TASK_LAUNCH;
 
-	summary->end_ns = max(summary->end_ns, event->record.end_ns);
 	if (event->record.type == RECORD_DEVICE) {
 		summary->workers =
 			min(max(summary->workers, event->record.value), VDAVINCI_MAX_WORKERS);

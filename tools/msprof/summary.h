@@ -20,7 +20,7 @@ struct summary {
 	GHashTable *timelines; /* for each device of each process, when it was busy of late */
 	struct total operators, copies, gaps;
 	uint64_t occupied_ns; /* with at least one task running, summed over the devices */
-	uint64_t end_ns, dropped;
+	uint64_t dropped;
 	uint32_t workers;
 	char *simd;
 	struct peak peak;
