@@ -51,8 +51,16 @@ test_uninstall_takes_only_its_own_files() {
 	run_make install PREFIX="$PWD/a b"
 	run_make install PREFIX="$PWD/a b"
 	echo mine >'a b/Ascend/driver/notes'
+	mkdir 'a b/Ascend/logs'
+	python3 -m compileall -q 'a b/Ascend/ascend-toolkit/latest/python'
 	run_make uninstall PREFIX="$PWD/a b"
-	[ "$(find 'a b' ! -type d)" = 'a b/Ascend/driver/notes' ]
+	[ "$(find 'a b/Ascend' -mindepth 1 -printf '%P\n' | sort | xargs)" = 'driver driver/notes logs' ]
+}
+
+test_download_removes_nothing_for_an_unknown_item() {
+	mkdir -p cache/vdavinci cache/other
+	XDG_CACHE_HOME=$PWD/cache expect_failure 2 'no such item' "$top/tools/setup/download" ../other
+	[ "$(find cache -mindepth 1 | sort | xargs)" = 'cache/other cache/vdavinci' ]
 }
 
 test_a_real_toolkit_is_left_alone() {
