@@ -6,14 +6,25 @@
 #include <acl/acl.h>
 #include <acl/acl_ext.h>
 #include <aclnn/acl_meta.h>
+#include <err.h>
+#include <sys/types.h>
 
 #include "libruntime/common/util.h"
 
 #define CHECK(call) check(call, #call)
-void check(int result, const char *call);
+
+static inline void check(int result, const char *call)
+{
+	if (result)
+		errx(2, "%s failed with %d\n%s", call, result, aclGetRecentErrMsg() ?: "");
+}
 
 void open_device(void);
 void close_device(void);
+
+/* A process that competes for the CPUs. It runs until it is stopped, or this one ends. */
+pid_t start_rival(void (*run)(void));
+void stop_rival(pid_t rival);
 
 #define ROUNDS 21
 

@@ -11,12 +11,6 @@
 
 #define HUGE_PAGE ((size_t)2 << 20)
 
-void check(int result, const char *call)
-{
-	if (result)
-		errx(2, "%s failed with %d\n%s", call, result, aclGetRecentErrMsg() ?: "");
-}
-
 void open_device(void)
 {
 	CHECK(aclInit(nullptr));

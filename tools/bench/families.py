@@ -353,16 +353,18 @@ FAMILIES = [
 
 
 def main() -> int:
+    known = {family.__name__: family for family in FAMILIES}
+    if not known.keys() >= set(sys.argv[1:]):
+        sys.exit(f"The families are {', '.join(known)}")
     aclnn.open_device()
     print(f"Peers: ONNX Runtime {onnxruntime.__version__}, NumPy {np.__version__}")
     print(f"{'':58}{'ours':>10}{'peer':>10}   {'ratio':>7}")
-    for family in FAMILIES:
-        if family.__name__ in sys.argv or len(sys.argv) == 1:
-            ratios = [measure(case) for case in family()]
-            if family is attention:
-                verdict("causal attention, worst shape", min(ratios), 2)
-            else:
-                verdict(f"{family.__name__}, geometric mean", statistics.geometric_mean(ratios), 1)
+    for name in sys.argv[1:] or known:
+        ratios = [measure(case) for case in known[name]()]
+        if name == "attention":
+            verdict("causal attention, worst shape", min(ratios), 2)
+        else:
+            verdict(f"{name}, geometric mean", statistics.geometric_mean(ratios), 1)
     return bool(missed)
 
 

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* What a small launch costs: against PoCL, in a graph, beside other things, and from idle. */
 #include <aclnnop/aclnn_add.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "bench.h"
@@ -132,6 +130,12 @@ static void report_conditions(void *opencl)
 	report("    PoCL", time_runs(peer_deep, opencl) / DEPTH);
 }
 
+static void spin(void)
+{
+	for (;;)
+		continue;
+}
+
 void bench_launch(char **argv)
 {
 	void *opencl = opencl_create(ELEMENTS);
@@ -142,16 +146,10 @@ void bench_launch(char **argv)
 	puts("alone");
 	report_conditions(opencl);
 
-	busy = fork();
-	if (!busy) {
-		for (pid_t parent = getppid(); getppid() == parent;)
-			continue;
-		_exit(0);
-	}
+	busy = start_rival(spin);
 	puts("beside a busy process");
 	report_conditions(opencl);
-	if (busy > 0 && !kill(busy, SIGKILL))
-		waitpid(busy, nullptr, 0);
+	stop_rival(busy);
 	close_device();
 }
 

@@ -152,6 +152,7 @@ void bench_matvec(char **argv)
 
 void bench_shape(char **argv)
 {
+	const char *layout;
 	int size[3];
 
 	for (size_t i = 0; i < countof(size); i++) {
@@ -159,8 +160,10 @@ void bench_shape(char **argv)
 		if (size[i] < 1)
 			errx(2, "shape takes three positive sizes");
 	}
+	layout = argv[3] ?: "nn";
+	if (strspn(layout, "nt") != 2 || layout[2])
+		errx(2, "the layout is nn, nt, tn or tt");
 	begin();
-	measure(&(struct shape){ size[0], size[1], size[2],
-				 argv[3] && argv[3][0] ? argv[3] : "nn" });
+	measure(&(struct shape){ size[0], size[1], size[2], layout });
 	close_device();
 }

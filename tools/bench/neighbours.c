@@ -12,13 +12,33 @@ static const unsigned char greedy_elf[] = {
 #embed "tools/bench/kernels/greedy.elf"
 };
 
+pid_t start_rival(void (*run)(void))
+{
+	pid_t rival = fork();
+
+	if (rival < 0)
+		err(2, "fork");
+	if (rival)
+		return rival;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	run();
+	_exit(2);
+}
+
+void stop_rival(pid_t rival)
+{
+	int status;
+
+	if (kill(rival, SIGKILL) || waitpid(rival, &status, 0) != rival || status != SIGKILL)
+		errx(2, "the rival process has ended early");
+}
+
 /* It stops itself once it is ready. */
 [[noreturn]] static void flood(void)
 {
 	aclrtFuncHandle kernel;
 	aclrtBinHandle binary;
 
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	open_device();
 	CHECK(aclrtBinaryLoadFromData(greedy_elf, sizeof(greedy_elf), nullptr, &binary));
 	CHECK(aclrtBinaryGetFunction(binary, "endless", &kernel));
@@ -45,12 +65,11 @@ static double products_per_second(struct matrix *matrices)
 void bench_neighbours(char **argv)
 {
 	struct matrix matrices[3];
-	pid_t flooder = fork();
+	pid_t flooder = start_rival(flood);
 	double alone;
+	int status;
 
-	if (!flooder)
-		flood();
-	waitpid(flooder, nullptr, WUNTRACED);
+	CHECK(waitpid(flooder, &status, WUNTRACED) != flooder || !WIFSTOPPED(status));
 	open_device();
 	for (size_t i = 0; i < countof(matrices); i++)
 		matrices[i] = matrix_create(768, 768, ACL_FLOAT, false);
@@ -58,7 +77,6 @@ void bench_neighbours(char **argv)
 	kill(flooder, SIGCONT);
 	verdict("speed beside a client with 64 endless streams, over that alone",
 		products_per_second(matrices) / alone, "x", true, 0.3);
-	kill(flooder, SIGKILL);
-	waitpid(flooder, nullptr, 0);
+	stop_rival(flooder);
 	close_device();
 }

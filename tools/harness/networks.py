@@ -2,7 +2,7 @@
 """The networks that the tests and the benchmarks convert.
 
 ResNet-50 and MiniLM have their trained weights. MobileNetV3 and YOLOv5s are the published
-architectures with seeded random ones, since their own cannot be had from a model hub here.
+architectures with seeded random ones.
 """
 
 import subprocess

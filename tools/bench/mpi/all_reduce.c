@@ -17,14 +17,6 @@ static HcclComm comm;
 static float *host[2];
 static void *device[2];
 
-void check(int result, const char *call)
-{
-	if (!result)
-		return;
-	fprintf(stderr, "%s failed with %d\n%s", call, result, aclGetRecentErrMsg() ?: "");
-	exit(EXIT_FAILURE);
-}
-
 static void queue(size_t count)
 {
 	CHECK(HcclAllReduce(device[0], device[1], count, HCCL_DATA_TYPE_FP32, HCCL_REDUCE_SUM, comm,
