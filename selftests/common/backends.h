@@ -12,6 +12,7 @@
 #include <sanitizer/lsan_interface.h>
 #endif
 
+#include "insist.h"
 #include "libruntime/common/util.h"
 
 /* The harness's 30 s are too few on the debug kernel, when that is emulated. */
@@ -21,6 +22,8 @@
 #define KiB ((size_t)1 << 10)
 #define MiB ((size_t)1 << 20)
 #define GiB ((size_t)1 << 30)
+
+#define NPU_SMI BUILD "/Ascend/driver/tools/npu-smi"
 
 /* clang-format off */
 #define BACKEND_VARIANTS(fixture) \
@@ -123,11 +126,12 @@ static inline int repeats(int on_host, int in_vm)
 		EXPECT_NE(NULL, strstr(whole, part)) TH_LOG("no \"%s\" in: %s", part, whole); \
 	} while (0)
 
-/* Like fork(), but the child does not outlive the test. */
+/* The child does not outlive the test. It never gives -1, which kill() takes for every process. */
 static inline pid_t fork_child(void)
 {
 	pid_t child = fork();
 
+	INSIST(child >= 0);
 	if (!child)
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 	return child;
@@ -161,6 +165,17 @@ static inline int wait_status(pid_t child)
 	text[fread(text, 1, sizeof(text) - 1, pipe)] = '\0';
 	status = pclose(pipe);
 	return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+/* No user of it, no device memory, no other memory and no thread. */
+static inline void expect_module_idle(TEST_STATE)
+{
+	const char *output;
+
+	shell(&output,
+	      "cat /sys/module/vdavinci/refcnt; sort -u /sys/class/vdavinci/*/memory_used_bytes;"
+	      "grep -h vdavinci /proc/vmallocinfo /proc/[0-9]*/comm 2>/dev/null");
+	EXPECT_STREQ("0\n0\n", output);
 }
 
 #endif

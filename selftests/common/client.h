@@ -4,6 +4,7 @@
 #define SELFTESTS_CLIENT_H
 
 #include "backends.h"
+#include "instructions.h"
 #include "libruntime/backend/backend.h"
 #include "uapi/vdavinci_isa.h"
 #include "uapi/vdavinci_ring.h"
@@ -68,12 +69,6 @@ static inline struct vdavinci_device_usage usage_of(TEST_STATE, struct connectio
 	ASSERT_EQ(0, REQUEST(connection, DEVICE_USAGE, &usage));
 	return usage;
 }
-
-/* Instructions, encoded by hand from the RISC-V manual. */
-#define RETURN 0x00008067U
-#define LOOP_FOR_EVER 0x0000006fU
-/* ld t0, 0(a0); ld t1, 0(t0); addi t1, t1, 1; sd t1, 0(t0) */
-#define INCREMENT 0x00053283U, 0x0002b303U, 0x00130313U, 0x0062b023U
 
 static inline uint32_t load_program(TEST_STATE, const uint32_t *code, size_t size)
 {
@@ -157,6 +152,19 @@ static inline struct test_launch launch_of(uint32_t program, uint32_t blocks, ui
 
 static inline void append_launch(struct test_stream *stream, struct test_launch launch)
 {
+	append(stream, &launch, sizeof(launch));
+}
+
+/* One block, whose arguments are in bound memory. */
+static inline void append_launch_at(struct test_stream *stream, uint32_t program,
+				    uint64_t args_address, uint32_t args_size)
+{
+	struct vdavinci_launch launch = { .task = { VDAVINCI_TASK_LAUNCH, 0, sizeof(launch) },
+					  .program = program,
+					  .blocks = 1,
+					  .args_size = args_size,
+					  .args_address = args_address };
+
 	append(stream, &launch, sizeof(launch));
 }
 

@@ -126,7 +126,6 @@ static bool has_struck(int fd)
 TEST_F_TIMEOUT(failing, each_allocation_in_turn, 3600)
 {
 	int fd = open("/proc/thread-self/fail-nth", O_RDWR), nth = 0, errors = 0, err;
-	const char *output;
 	bool struck;
 
 	ASSERT_LE(0, fd);
@@ -148,10 +147,7 @@ TEST_F_TIMEOUT(failing, each_allocation_in_turn, 3600)
 	for (size_t i = 0; i < countof(made); i++) {
 		EXPECT_TRUE(made[i]) TH_LOG("%s was never made", request_forms[i].name);
 	}
-	shell(&output,
-	      "cat /sys/module/vdavinci/refcnt /sys/class/vdavinci/davinci0/memory_used_bytes;"
-	      "grep -h vdavinci /proc/vmallocinfo /proc/[0-9]*/comm 2>/dev/null");
-	EXPECT_STREQ("0\n0\n", output);
+	expect_module_idle(_metadata);
 }
 
 TEST_HARNESS_MAIN

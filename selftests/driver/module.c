@@ -57,6 +57,13 @@ static struct vdavinci_device_info info_of(TEST_STATE, uint32_t device)
 	return info;
 }
 
+/* A mapping keeps the device open, and so the module loaded. */
+static void unmap_stream(const struct test_stream *stream)
+{
+	munmap(stream->ring, sizeof(*stream->ring) + RING_SIZE);
+	munmap((void *)stream->status, PAGE);
+}
+
 TEST_F(module, no_parameters)
 {
 	struct vdavinci_device_info info;
@@ -123,12 +130,10 @@ TEST_F(module, rmmod_is_refused_while_in_use_and_then_clean)
 	EXPECT_NE(0, shell(&output, "%s", remove));
 	EXPECT_CONTAINS(output, "in use");
 
-	/* A mapping keeps the device open. */
 	client->backend->close(client);
 	client = nullptr;
 	EXPECT_NE(0, shell(&output, "%s", remove));
-	munmap(stream.ring, sizeof(*stream.ring) + RING_SIZE);
-	munmap((void *)stream.status, PAGE);
+	unmap_stream(&stream);
 	EXPECT_EQ(0, shell(&output, "%s", remove));
 
 	EXPECT_EQ(0, count_matches("/dev/davinci*"));
@@ -240,8 +245,7 @@ TEST_F(module, a_signal_interrupts_a_wait_and_the_block_goes_on)
 	EXPECT_EQ(0, finish(&stream));
 	ualarm(0, 0);
 	EXPECT_EQ(VDAVINCI_FAULT_TIMEOUT, take_fault(_metadata, &stream).fault.kind);
-	munmap(stream.ring, sizeof(*stream.ring) + RING_SIZE);
-	munmap((void *)stream.status, PAGE);
+	unmap_stream(&stream);
 }
 
 /* On one CPU, this thread sees the instruction half done only if the worker is preempted within it.
@@ -252,7 +256,6 @@ TEST_F(module, a_long_instruction_does_not_hold_its_cpu)
 	struct vdavinci_vector map = { { 1, rows, 1 },
 				       .dst = { ADDRESS, { 0, 1 }, VDAVINCI_TYPE_F32 } };
 	struct test_stream stream;
-	struct test_launch task;
 	volatile float *values;
 	void *descriptor;
 	cpu_set_t one;
@@ -267,11 +270,7 @@ TEST_F(module, a_long_instruction_does_not_hold_its_cpu)
 	while (map.chain.length < VDAVINCI_MAX_STEPS)
 		map.chain.step[map.chain.length++] = (struct vdavinci_step){ VDAVINCI_STEP_COS };
 	descriptor = memcpy(shared_memory(_metadata, 2 * ADDRESS, PAGE), &map, sizeof(map));
-	task = launch_of(PROGRAM(map_the_arguments, RETURN), 1, 0);
-	task.launch.task.size = sizeof(task.launch);
-	task.launch.args_address = 2 * ADDRESS;
-	task.launch.args_size = sizeof(map);
-	append(&stream, &task, sizeof(task.launch));
+	append_launch_at(&stream, PROGRAM(map_the_arguments, RETURN), 2 * ADDRESS, sizeof(map));
 
 	ASSERT_EQ(0, publish(&stream));
 	ASSERT_SOON(values[0] != 0);
@@ -280,8 +279,7 @@ TEST_F(module, a_long_instruction_does_not_hold_its_cpu)
 	EXPECT_TRUE(values[rows - 1] == values[0]);
 	munmap((void *)values, rows * sizeof(*values));
 	munmap(descriptor, PAGE);
-	munmap(stream.ring, sizeof(*stream.ring) + RING_SIZE);
-	munmap((void *)stream.status, PAGE);
+	unmap_stream(&stream);
 }
 
 TEST_F(module, a_client_lives_under_its_cgroups_limits)
@@ -316,8 +314,6 @@ TEST_F(module, the_embedded_backend_heeds_its_cgroup_too)
 	create_buffer(_metadata, 64 * MiB, 0);
 	EXPECT_EQ(-ENOMEM, ASK(BUFFER_CREATE, buffer_create, 128 * MiB));
 }
-
-#define NPU_SMI BUILD "/Ascend/driver/tools/npu-smi"
 
 TEST_F(module, injection_and_reset_need_the_capability)
 {

@@ -12,6 +12,7 @@
 
 #include "choices.h"
 #include "libruntime/backend/backend.h"
+#include "selftests/common/instructions.h"
 #include "uapi/vdavinci_isa.h"
 #include "uapi/vdavinci_ring.h"
 
@@ -61,14 +62,12 @@ static const struct request_form {
 
 /* Four kernels, of eight instructions each. */
 static const uint32_t rig_code[][8] = {
-	/* Adds one to the word that the arguments point to. */
-	{ 0x00053283, 0x0002b303, 0x00130313, 0x0062b023, 0x00008067 },
+	{ INCREMENT, RETURN },
 	/* The arguments are a COPY. */
-	{ 0x0005100b, 0x00008067 },
+	{ 0x0005100b, RETURN },
 	/* Logs 16 bytes of them. */
-	{ 0x01000293, 0x0055000b, 0x00008067 },
-	/* Never ends. */
-	{ 0x0000006f },
+	{ 0x01000293, 0x0055000b, RETURN },
+	{ LOOP_FOR_EVER },
 };
 
 struct lane {

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "choices.h"
+#include "selftests/common/insist.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -21,14 +22,6 @@ uint64_t __wrap_vd_host_memory_available(void);
 void __wrap__exit(int status);
 
 #define CHILD_SECONDS 20
-
-#define INSIST(condition)                                            \
-	do {                                                         \
-		if (!(condition)) {                                  \
-			fprintf(stderr, "not so: %s\n", #condition); \
-			abort();                                     \
-		}                                                    \
-	} while (0)
 
 /* So that an input that asks for gigabytes is refused, and not served slowly. */
 /* NOLINTNEXTLINE(misc-definitions-in-headers): a target is one file */
@@ -74,6 +67,7 @@ static inline void run_in_child(void (*run)(const void *argument), const void *a
 					    mmap(nullptr, COVERAGE_SIZE, PROT_READ | PROT_WRITE,
 						 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	child = fork();
+	INSIST(child >= 0);
 	if (!child) {
 		signal(SIGALRM, SIG_DFL);
 		alarm(CHILD_SECONDS);

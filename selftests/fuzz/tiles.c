@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Tile descriptors. A field that the device refuses is chosen again, so most of them get to run. */
 #include "core.h"
+#include "selftests/common/instructions.h"
 
 #define ATTEMPTS 24
-#define RETURN 0x00008067U
 
 /*
  * A letter for each field: d a dimension, z one that is mostly zero, e an enumerator, F flags, b

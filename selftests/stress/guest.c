@@ -40,7 +40,7 @@ TEST_F_TIMEOUT(guest, loads_and_unloads, STRESS_TIMEOUT)
 	void *taken[LIMIT / ALLOCATION_SIZE];
 	const char *output;
 
-	NEED(!shell(
+	INSIST(!shell(
 		&output,
 		"cd /sys/fs/cgroup && mkdir %s && cd %s && echo %zu >memory.max && echo %d >cgroup.procs",
 		backend, backend, LIMIT, getpid()));
@@ -53,8 +53,8 @@ TEST_F_TIMEOUT(guest, loads_and_unloads, STRESS_TIMEOUT)
 		while (!(result = round % 2 ? aclrtMallocHost(&taken[count], ALLOCATION_SIZE) :
 					      aclrtMalloc(&taken[count], ALLOCATION_SIZE,
 							  ACL_MEM_MALLOC_HUGE_FIRST)))
-			NEED(++count < countof(taken));
-		NEED(result == ACL_ERROR_RT_MEMORY_ALLOCATION && count >= countof(taken) / 3);
+			INSIST(++count < countof(taken));
+		INSIST(result == ACL_ERROR_RT_MEMORY_ALLOCATION && count >= countof(taken) / 3);
 		while (count--)
 			CALL((round % 2 ? aclrtFreeHost : aclrtFree)(taken[count]));
 		do_job(round);

@@ -8,16 +8,15 @@
 #include "effort.h"
 #include "selftests/runtime/samples.h"
 
+static inline bool succeeded(aclError result)
+{
+	if (result)
+		fprintf(stderr, "# error %d: %s\n", result, aclGetRecentErrMsg() ?: "");
+	return !result;
+}
+
 /* Without the harness, whose state the processes would share. */
-#define NEED(condition)                                                                    \
-	do {                                                                               \
-		if (!(condition)) {                                                        \
-			fprintf(stderr, "# %s:%d: %s\n%s", __FILE__, __LINE__, #condition, \
-				aclGetRecentErrMsg() ?: "");                               \
-			_exit(1);                                                          \
-		}                                                                          \
-	} while (0)
-#define CALL(call) NEED((call) == ACL_SUCCESS)
+#define CALL(call) INSIST(succeeded(call))
 
 static inline void join_device(int number)
 {
@@ -71,7 +70,7 @@ static inline void square_a_matrix(unsigned int *seed, aclrtStream streams[2])
 
 		for (int k = 0; k < side; k++)
 			sum += (double)host[i - i % side + k] * host[k * side + i % side];
-		NEED(host[count + i] == sum);
+		INSIST(host[count + i] == sum);
 	}
 	CALL(aclrtDestroyEvent(done));
 	CALL(aclrtFree(device));
@@ -98,7 +97,7 @@ static inline void replay_a_graph(unsigned int *seed, aclrtStream stream)
 		CALL(aclmdlRIExecuteAsync(graph, stream));
 	CALL(aclrtSynchronizeStream(stream));
 	for (uint64_t i = 0; i < blocks; i++)
-		NEED(numbers[i] == replays * (*seed + i));
+		INSIST(numbers[i] == replays * (*seed + i));
 	CALL(aclmdlRIDestroy(graph));
 	CALL(aclrtFreeHost(numbers));
 	CALL(aclrtBinaryUnLoad(binary));

@@ -11,11 +11,8 @@ static void expect_nothing_left(TEST_STATE)
 	const char *output;
 	uint32_t count;
 
-	if (is_kernel_backend()) {
-		shell(&output, "cat /sys/module/vdavinci/refcnt;"
-			       "grep -h vdavinci /proc/vmallocinfo /proc/[0-9]*/comm 2>/dev/null");
-		EXPECT_STREQ("0\n", output);
-	}
+	if (is_kernel_backend())
+		expect_module_idle(_metadata);
 	ASSERT_OK(aclInit(nullptr));
 	ASSERT_OK(aclrtGetDeviceCount(&count));
 	for (uint32_t device = 0; device < count; device++) {
@@ -132,7 +129,7 @@ static const struct {
 [[noreturn]] static void come_and_go(void)
 {
 	for (int number = 0;; number++)
-		NEED(!wait_status(start_jobs(number, 2)));
+		INSIST(!wait_status(start_jobs(number, 2)));
 }
 
 TEST_F_TIMEOUT(bare, a_soak, STRESS_TIMEOUT)

@@ -4,8 +4,6 @@
 
 #include "selftests/runtime/samples.h"
 
-#define NPU_SMI BUILD "/Ascend/driver/tools/npu-smi"
-
 static const char *output;
 static uint64_t *word;
 

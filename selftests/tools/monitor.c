@@ -6,8 +6,6 @@
 
 BARE_FIXTURE
 
-#define NPU_SMI BUILD "/Ascend/driver/tools/npu-smi"
-
 static const char *output;
 
 TEST_F(bare, npu_smi_on_idle_devices)

@@ -4,8 +4,6 @@
 
 BARE_FIXTURE
 
-#define NPU_SMI BUILD "/Ascend/driver/tools/npu-smi"
-
 static const char *output;
 
 TEST_F(bare, examples)

@@ -175,7 +175,7 @@ struct vandal {
 TEST_F(uapi, a_ring_that_is_rewritten_while_it_is_read)
 {
 	uint64_t *canary = shared_memory(_metadata, 2 * ADDRESS + PAGE, PAGE);
-	uint32_t program = PROGRAM(0x00053283, 0x0002b303, RETURN), faults = 0;
+	uint32_t program = PROGRAM(LOAD_THE_WORD, RETURN), faults = 0;
 
 	shared_memory(_metadata, ADDRESS, PAGE);
 	for (int round = 0; round < 20 || !faults; round++) {
@@ -278,8 +278,7 @@ TEST_F(uapi, destroy_stops_a_kernel_and_its_waiter)
 TEST_F(uapi, a_running_kernel_keeps_its_program_and_loses_its_memory)
 {
 	uint64_t *counter = shared_memory(_metadata, ADDRESS, PAGE);
-	/* The jump goes back to the start. */
-	uint32_t program = PROGRAM(INCREMENT, 0xff1ff06f);
+	uint32_t program = PROGRAM(INCREMENT_FOR_EVER);
 	struct test_stream stream = create_stream(_metadata);
 	struct vdavinci_stream_fault taken;
 

@@ -83,8 +83,8 @@ TEST_F(uapi, a_stalled_block_lets_go_of_unbound_memory)
 			 CAPACITY));
 	ASSERT_EQ(0, ASK(BIND, bind, handle, 0, ADDRESS, 0, MiB));
 	ASSERT_EQ(0, ASK(BUFFER_FREE, release, handle));
-	/* The jump goes back to the start, and nobody reads the trace. */
-	append_launch(&stream, launch_of(PROGRAM(INCREMENT, 0xff1ff06f), 1, ADDRESS));
+	/* Nobody reads the trace. */
+	append_launch(&stream, launch_of(PROGRAM(INCREMENT_FOR_EVER), 1, ADDRESS));
 	ASSERT_EQ(0, publish(&stream));
 	ASSERT_SOON(__atomic_load_n(&((struct vdavinci_trace_ring *)buffer.memory)->produced,
 				    __ATOMIC_ACQUIRE) == CAPACITY);
@@ -99,7 +99,6 @@ TEST_F(uapi, a_vast_image_is_not_searched_for_nans)
 	const struct vdavinci_window far_apart = { 0, UINT32_MAX, 1, 1 << 30, 1 };
 	const uint32_t dense_of_the_arguments = 0x0805300b;
 	struct vdavinci_layer *layer = shared_memory(_metadata, ADDRESS, 2 * PAGE);
-	struct test_launch task = launch_of(PROGRAM(dense_of_the_arguments, RETURN), 1, 0);
 	struct test_stream stream = create_stream(_metadata);
 
 	*layer = (struct vdavinci_layer){
@@ -110,10 +109,7 @@ TEST_F(uapi, a_vast_image_is_not_searched_for_nans)
 		.src = { ADDRESS, { 0, 0, 1 }, VDAVINCI_TYPE_F32 },
 		.weights = { ADDRESS, { 0, VDAVINCI_PANEL, 1 }, VDAVINCI_TYPE_F32 },
 	};
-	task.launch.task.size = sizeof(task.launch);
-	task.launch.args_address = ADDRESS;
-	task.launch.args_size = sizeof(*layer);
-	append(&stream, &task, sizeof(task.launch));
+	append_launch_at(&stream, PROGRAM(dense_of_the_arguments, RETURN), ADDRESS, sizeof(*layer));
 	ASSERT_EQ(0, ASK(TRACE_ATTACH, trace_attach, VDAVINCI_TRACE_ACCESSES,
 			 create_buffer(_metadata, PAGE, VDAVINCI_BUFFER_HOST), 32,
 			 VDAVINCI_TRACE_VALUES));
