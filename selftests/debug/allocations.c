@@ -43,12 +43,24 @@ static bool made[countof(request_forms)];
 #undef ASK
 #define ASK(name, type, ...) MAKE(client, name, &((struct vdavinci_##type){ __VA_ARGS__ }))
 
+/* DRM installs an exported descriptor, and leaves it open if it then cannot copy the number out. */
+static int share_with_the_other(uint32_t handle)
+{
+	int next_fd = dup(STDIN_FILENO), err;
+	uint32_t shared;
+
+	close(next_fd);
+	err = client->backend->share(client, handle, rig.clients[1].connection, &shared);
+	if (err == -EFAULT)
+		close(next_fd);
+	return err;
+}
+
 /* Two blocks end to end, which the second transfer has to join. */
 static int use_memory(void)
 {
 	struct vdavinci_buffer_register registered = { (uintptr_t)arena, 2 * PAGE };
 	struct vdavinci_buffer_create create = { PAGE, VDAVINCI_BUFFER_BLOCK };
-	uint32_t shared;
 
 	for (size_t i = 0; i < 2; i++) {
 		TRY(MAKE(client, BUFFER_CREATE, &create));
@@ -60,7 +72,7 @@ static int use_memory(void)
 		BLOCKS_ADDRESS, 2 * PAGE));
 	TRY(MAKE(client, BUFFER_REGISTER, &registered));
 	TRY(ASK(BUFFER_MAP, buffer_map, rig.clients[0].memory.handle));
-	TRY(client->backend->share(client, create.handle, rig.clients[1].connection, &shared));
+	TRY(share_with_the_other(create.handle));
 	TRY(ASK(UNBIND, unbind, BLOCKS_ADDRESS));
 	return ASK(BUFFER_FREE, release, create.handle);
 }
