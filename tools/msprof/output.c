@@ -37,7 +37,7 @@ void output_close(struct output *output)
 }
 
 /* Remembered, because a few names make up most of a trace. */
-const char *json_text(const char *text)
+const char *json_quoted(const char *text)
 {
 	static GHashTable *known;
 	g_autofree char *plain = nullptr;

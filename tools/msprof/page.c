@@ -42,7 +42,7 @@ void page_add(const struct event *event)
 	if (!lane || ++span_count > MAX_SPANS)
 		return;
 	spans = spans ? g_string_append_c(spans, ',') : g_string_new("");
-	g_string_append_printf(spans, "[\"%s\",%s,%lu,%lu]", lane, json_text(event->name),
+	g_string_append_printf(spans, "[\"%s\",%s,%lu,%lu]", lane, json_quoted(event->name),
 			       event->record.start_ns, duration_of(event));
 }
 
@@ -52,13 +52,13 @@ static void write_data(FILE *out, const struct summary *summary, const char *tab
 
 	fprintf(out,
 		"{\"table\":%s,\"gflops\":%f,\"bandwidth\":%f,\"cut\":%d,\"spans\":[%s],\"operators\":[",
-		json_text(table), summary->peak.gflops, summary->peak.gb_per_second,
+		json_quoted(table), summary->peak.gflops, summary->peak.gb_per_second,
 		span_count > MAX_SPANS, spans ? spans->str : "");
 	for (size_t i = 0; i < operators->len; i++) {
 		const struct total *total = operators->pdata[i];
 
-		fprintf(out, "%s[%s,%lu,%lu,%lu]", i ? "," : "", json_text(total->name), total->ns,
-			total->flops, total->bytes);
+		fprintf(out, "%s[%s,%lu,%lu,%lu]", i ? "," : "", json_quoted(total->name),
+			total->ns, total->flops, total->bytes);
 	}
 	fputs("]}", out);
 }

@@ -49,7 +49,7 @@ struct output {
 struct output output_open(const char *folder, const char *name);
 void output_close(struct output *output);
 /* With its quotes, and safe inside a script element too. It lasts until the next call. */
-const char *json_text(const char *text);
+const char *json_quoted(const char *text);
 
 /* trace.c: the Chrome trace. */
 void trace_begin(const char *folder);

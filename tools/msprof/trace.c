@@ -43,14 +43,14 @@ static void begin(char phase, const char *category, const char *name, struct pla
 {
 	fprintf(output.file,
 		",\n{\"ph\":\"%c\",\"cat\":\"%s\",\"name\":%s,\"pid\":%lu,\"tid\":%lu,\"ts\":" US,
-		phase, category, json_text(name), place.pid, place.tid, IN_US(place.ns));
+		phase, category, json_quoted(name), place.pid, place.tid, IN_US(place.ns));
 }
 
 /* Frees @name. */
 static void give_name(const char *kind, struct place place, char *name)
 {
 	begin('M', "", kind, place);
-	fprintf(output.file, ",\"args\":{\"name\":%s}}", json_text(name));
+	fprintf(output.file, ",\"args\":{\"name\":%s}}", json_quoted(name));
 	g_free(name);
 }
 
@@ -107,7 +107,7 @@ static void add_task(const struct event *event)
 	if (launch)
 		fprintf(output.file,
 			",\"args\":{\"kernel\":%s,\"blocks\":%u,\"flops\":%llu,\"bytes\":%llu%s}",
-			json_text(event->detail), task->blocks, 2 * task->work.macs,
+			json_quoted(event->detail), task->blocks, 2 * task->work.macs,
 			task->work.bytes_read + task->work.bytes_written,
 			task->flags & VDAVINCI_RECORD_FAILED ? ",\"failed\":true" : "");
 	fputc('}', output.file);
