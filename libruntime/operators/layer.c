@@ -89,7 +89,7 @@ static int64_t smaller(const struct job *job, int axis, int64_t size)
 		return whole;
 	if (size <= multiple)
 		return 0;
-	size = ALIGN(size - size / 16, multiple) - multiple;
+	size = max(ALIGN(size - size / 16, multiple) - multiple, multiple);
 	return ALIGN(DIV_ROUND_UP(whole, DIV_ROUND_UP(whole, size)), multiple);
 }
 

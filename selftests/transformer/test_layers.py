@@ -186,6 +186,15 @@ def test_a_whole_model(devices, kind):
     assert_close(logits, norm(config, x[[-1, 3]], scale, None) @ table.T)
 
 
+def test_a_head_of_each_size(device):
+    x, scale = rng.normal(size=(2, 96)).astype(np.float32), rng.uniform(0.5, 1, 96)
+    with Hidden(device, x) as hidden:
+        for outputs in range(1, 140):
+            table = representable(TINY.weight_type, outputs, 96)
+            logits = Head(TINY, scale, table, device)(hidden, [0, 1])
+            assert_close(logits, norm(TINY, x, scale, None) @ table.T)
+
+
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
