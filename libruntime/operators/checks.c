@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The checks that operators make of their arguments. */
+#include <math.h>
 #include <string.h>
 
 #include "operator.h"
@@ -42,6 +43,13 @@ aclnnStatus check_cast(const struct plan *plan, uint32_t type, const struct view
 	CHECK(type_kind(type) <= type_kind(out->type),
 	      "the result is %s, which %s cannot hold as %s", type_name(type), out->name,
 	      type_name(out->type));
+	return ACLNN_SUCCESS;
+}
+
+aclnnStatus check_whole(const struct plan *plan, const struct view *scalar, uint32_t type)
+{
+	CHECK(type_is_float(type) || scalar->type != F32 || scalar->real == trunc(scalar->real),
+	      "%s is %g, and the tensors are integers", scalar->name, scalar->real);
 	return ACLNN_SUCCESS;
 }
 
@@ -136,6 +144,16 @@ aclnnStatus cube_flags(const struct plan *plan, int8_t cubeMathType, const struc
 	return ACLNN_SUCCESS;
 }
 
+static int64_t saturated(double value, uint32_t type)
+{
+	int64_t most = type == U8 ? UINT8_MAX : INT64_MAX >> (64 - 8 * vdavinci_type_size(type)),
+		least = type == U8 ? 0 : -most - 1;
+
+	if (isnan(value))
+		return 0;
+	return value >= (double)most ? most : value <= (double)least ? least : (int64_t)value;
+}
+
 struct view constant_for(const struct view *scalar, uint32_t type)
 {
 	double value = constant_value(scalar);
@@ -150,5 +168,5 @@ struct view constant_for(const struct view *scalar, uint32_t type)
 		return *INTEGER(value != 0);
 	if (scalar->type != F32)
 		return *scalar;
-	return *INTEGER(value > -0x1p63 && value < 0x1p63 ? (int64_t)value : 0);
+	return *INTEGER(saturated(value, type));
 }

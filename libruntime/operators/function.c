@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "function.h"
 
-#include <math.h>
-
 #define MAX_ARGUMENTS (1 + VDAVINCI_MAX_INPUTS)
 
 /* A scalar decides only the kind of the type, and only if it is of a higher kind than the tensors.
@@ -76,11 +74,11 @@ aclnnStatus plan_function(struct plan *plan, const char *out_name, const aclTens
 		formula.source[i] = view;
 		if (!arguments[i].is_scalar)
 			continue;
-		CHECK(type_is_float(common) || view->type != F32 || view->real == trunc(view->real),
-		      "%s is %g, and the tensors are integers", arguments[i].name, view->real);
+		TRY(check_whole(plan, view, common));
 		/* A comparison is with what the tensor's type would hold; arithmetic keeps the
 		 * precision. */
-		*view = constant_for(view, result == BOOLEAN && type_is_float(common) ?
+		*view = constant_for(view, arguments[i].is_element || (result == BOOLEAN &&
+								       type_is_float(common)) ?
 						   common :
 						   type_widened(common));
 	}

@@ -19,12 +19,14 @@ struct argument {
 	const aclScalar *scalar;
 	bool is_scalar;
 	bool promotes; /* it is an operand, not a factor or a mask */
+	bool is_element; /* a scalar that goes into the result as it is */
 };
 
 #define TENSOR(parameter) { #parameter, parameter, .promotes = true }
 #define MASK(parameter) { #parameter, parameter }
 #define NUMBER(parameter) { #parameter, nullptr, parameter, true, true }
 #define FACTOR(parameter) { #parameter, nullptr, parameter, true }
+#define ELEMENT(parameter) { #parameter, nullptr, parameter, true, .is_element = true }
 
 /* The arguments end with one that has no name. */
 aclnnStatus plan_function(struct plan *plan, const char *out_name, const aclTensor *out,

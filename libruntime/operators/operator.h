@@ -102,6 +102,8 @@ aclnnStatus fit_broadcast(const struct plan *plan, struct view *view, const stru
 /* Fails if @type is of a higher kind, of bool, integer and float, than the output. */
 aclnnStatus check_cast(const struct plan *plan, uint32_t type, const struct view *out);
 
+/* Fails if the scalar has a fraction, and @type is not a float. */
+aclnnStatus check_whole(const struct plan *plan, const struct view *scalar, uint32_t type);
 /* A dimension that may count from the end. A view without any gets one. */
 aclnnStatus find_axis(const struct plan *plan, const char *name, int64_t dim, struct view *view,
 		      size_t *axis);

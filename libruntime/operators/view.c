@@ -177,7 +177,14 @@ aclnnStatus view_of_scalar(const char *call, const char *name, const aclScalar *
 		SCALAR_CASE(ACL_UINT8, uint8_t, I64, integer)
 		SCALAR_CASE(ACL_UINT16, uint16_t, I64, integer)
 		SCALAR_CASE(ACL_UINT32, uint32_t, I64, integer)
-		SCALAR_CASE(ACL_UINT64, uint64_t, I64, integer)
+	case ACL_UINT64:
+		view->type = I64;
+		memcpy(&view->integer, info.value, sizeof(view->integer));
+		if (view->integer < 0)
+			return NN_INVALID(call, "Pass it as ACL_DOUBLE.",
+					  "%s is %lu, and the limit is 2^63 - 1", name,
+					  (uint64_t)view->integer);
+		return ACLNN_SUCCESS;
 	case ACL_BOOL:
 		view->type = BOOL;
 		view->integer = info.value[0] != 0;

@@ -285,6 +285,28 @@ def test_casts_and_fills():
     assert_close(run("InplaceFillScalar", out(1, np.int64), 2**62 + 1), [2**62 + 1])
 
 
+@pytest.mark.parametrize("dtype", INTEGERS)
+def test_a_float_scalar_saturates_as_an_integer_element(dtype):
+    limits, zeros = np.iinfo(dtype), np.zeros(1, dtype)
+    for value in -math.inf, -1e30, -3e9, -300.0, 7.0, 300.0, 3e9, 2.0**63, math.inf:
+        expected = [int(min(max(value, limits.min), limits.max))]
+        for got in (
+            run("InplaceFillScalar", InOut(zeros), value),
+            run("InplaceMaskedFillScalar", InOut(zeros), np.ones(1, bool), value),
+            run("InplaceThreshold", InOut(zeros), math.inf, value),
+            run("InplaceIndexFillTensor", InOut(zeros), 0, [0], value),
+            run("ConstantPadNd", zeros[:0], [1, 0], value, out(1, dtype)),
+        ):
+            assert got.tolist() == expected
+    assert run("InplaceFillScalar", out(1, dtype), math.nan) == 0
+
+
+def test_scalars_that_would_be_misread_are_refused():
+    assert_refused(INVALID, "step is 0.5", "Arange", 0, 2, 0.5, out(4, np.int32))
+    assert_refused(INVALID, "start is -1.5", "Arange", -1.5, 2, 1, out(4, np.int32))
+    assert_refused(INVALID, "value is 9223372036854775808", "InplaceFillScalar", out(1, BF16), 2**63)
+
+
 @pytest.mark.parametrize(
     ("limits", "dtype"),
     [

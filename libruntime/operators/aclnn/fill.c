@@ -81,6 +81,7 @@ OPERATOR(arange, Arange,
 	int64_t elements = (int64_t)view_elements(&dst);
 	struct view numbers;
 
+	TRY(check_whole(plan, &first, dst.type) ?: check_whole(plan, &stride, dst.type));
 	/* A caller that divides in single precision may count one element less. */
 	CHECK(count >= 0 &&
 		      (ceil(count) == (double)elements || ceilf((float)count) == (float)elements),

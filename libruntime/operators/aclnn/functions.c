@@ -41,7 +41,7 @@ OUT_OF_PLACE(softplus, Softplus, "self * beta > threshold ? self : ln(1 + exp(se
 	     (, const aclScalar *beta, const aclScalar *threshold), (, FACTOR(beta), FACTOR(threshold), TENSOR(self)), FLOATING,
 	     WITH(MUL, X1), DO(EXP), DO(LOG1P), WITH(DIV, X1), DO(SAVE), WITH(LOAD, X3), WITH(MUL, X1), WITH(GREATER, X2), WITH(SELECT, X3, SAVED))
 BOTH(threshold, Threshold, "self <= threshold ? value : self",
-     (, const aclScalar *threshold, const aclScalar *value), (, FACTOR(threshold), FACTOR(value)), PROMOTED,
+     (, const aclScalar *threshold, const aclScalar *value), (, FACTOR(threshold), ELEMENT(value)), PROMOTED,
      DO(SAVE), WITH(AT_MOST, X1), WITH(SELECT, X2, SAVED))
 
 BOTH(add, Add, "self + alpha * other", (, const aclTensor *other, const aclScalar *alpha),
@@ -93,7 +93,7 @@ FUNCTION(s_where, SWhere, "out = condition ? self : other",
 	 (const aclTensor *condition, const aclTensor *self, const aclTensor *other, aclTensor *out), out,
 	 (MASK(condition), TENSOR(self), TENSOR(other)), PROMOTED, WITH(SELECT, X1, X2))
 IN_PLACE(masked_fill_scalar, MaskedFillScalar, "mask ? value : self", (, const aclTensor *mask, const aclScalar *value),
-	 (, MASK(mask), FACTOR(value)), PROMOTED, DO(SAVE), WITH(LOAD, X1), WITH(SELECT, X2, SAVED))
+	 (, MASK(mask), ELEMENT(value)), PROMOTED, DO(SAVE), WITH(LOAD, X1), WITH(SELECT, X2, SAVED))
 /* clang-format on */
 
 OPERATOR(clamp, Clamp,
