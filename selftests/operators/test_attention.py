@@ -62,7 +62,7 @@ def beyond(scores, diagonal):
 def test_attention(add_exponents):
     for _ in cases.rounds:
         q, k, v, scores = operands()
-        causal, shape = flip(), (*pick(scores[:2], (1, 1), ()), *scores[2:])
+        causal, shape = flip(), (*pick(scores[:2], scores[1:2], (1, 1), ()), *scores[2:])
         bias = np.where(
             beyond(scores, between(-3, 400)), -np.inf, numbers(shape, np.float32)
         ).astype(q.dtype)
@@ -106,6 +106,15 @@ def test_rescaling_at_the_ends_of_the_range(add_exponents, queries):
             out((1, 1, queries, 5), q.dtype),
         )
         assert_close(got, attend(q, k, v, 1, bias), ERROR * np.array([1, 0, 1e30, 1e-30, 1]))
+
+
+def test_bias_and_mask_broadcast_as_in_numpy():
+    q, bias = numbers((2, 2, 3, 8), np.float32, 1), numbers((2, 3, 3), np.float32)
+    mask, rest = np.array([False, True, False]), (0.3, False, False, out(q.shape, q.dtype))
+    got = run("ExtAttention", q, q, q, bias, mask, *rest)
+    assert_close(got, attend(q, q, q, 0.3, bias, mask), ERROR)
+    longer = numbers((3, 4), np.float32)
+    assert_refused(INVALID, "does not broadcast", "ExtAttention", q, q, q, longer, None, *rest)
 
 
 def fused(q, k, v, bias, mask, lengths, heads, layout, mode, result):
@@ -171,6 +180,12 @@ def test_fused_infer_attention():
             expected,
             ERROR,
         )
+
+
+def test_a_fused_mask_is_one_for_each_sequence_and_may_be_longer():
+    q, mask = numbers((2, 2, 3, 8), np.float32, 1), rng.random((2, 5, 7)) < 0.3
+    got = run(*fused(q, q, q, None, mask, [None, None], (2, 2), "BNSD", 0, out(q.shape, q.dtype)))
+    assert_close(got, attend(q, q, q, 0.3, 0, mask[:, None, :3, :3]), ERROR)
 
 
 def test_it_takes_no_workspace_at_any_length():

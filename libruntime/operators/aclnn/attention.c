@@ -7,22 +7,6 @@
 
 enum sparse_mode { DEFAULT_MASK, WHOLE_MASK, CAUSAL_FROM_START, CAUSAL_FROM_END };
 
-/* A bias or a mask may be longer than the queries and the keys. */
-static aclnnStatus fit_scores(const struct plan *plan, struct view *view, const struct view *scores)
-{
-	if (!view->type)
-		return ACLNN_SUCCESS;
-	TRY(check_rank(plan, view, 2, 4));
-	if (view->rank == 3)
-		view_insert_axis(view, HEAD);
-	for (size_t back = 1; back <= 2; back++)
-		*view = view_slice(view, view->rank - back, 0,
-				   min(view_size(view, view->rank - back),
-				       max(view_size(scores, 4 - back), 1)),
-				   1);
-	return fit_broadcast(plan, view, scores);
-}
-
 static aclnnStatus check_attention(struct plan *plan, struct attention *attention)
 {
 	struct view *own = attention->operands, shape = own[Q], scores = own[Q];
@@ -49,7 +33,7 @@ static aclnnStatus check_attention(struct plan *plan, struct attention *attentio
 	scores.axis[FEATURE] = own[V].axis[FEATURE];
 	TRY(check_shape(plan, &own[OUT], &scores));
 	scores.axis[FEATURE] = own[K].axis[POSITION];
-	TRY(fit_scores(plan, &own[BIAS], &scores) ?: fit_scores(plan, &own[MASK], &scores));
+	TRY(fit_broadcast(plan, &own[BIAS], &scores) ?: fit_broadcast(plan, &own[MASK], &scores));
 	for (size_t i = Q; i < OPERANDS; i++)
 		plan_protect(plan, &own[OUT], &own[i]);
 	return ACLNN_SUCCESS;
@@ -97,6 +81,24 @@ static aclnnStatus apply_layout(const struct plan *plan, struct view *view, cons
 		view_move_axis(view, 2, HEAD);
 	CHECK(view_size(view, HEAD) == heads, "%s has %ld heads, not %ld", view->name,
 	      view_size(view, HEAD), heads);
+	return ACLNN_SUCCESS;
+}
+
+/* A card's bias or mask has no heads if it has three dimensions, and may be longer than needed. */
+static aclnnStatus crop_scores(const struct plan *plan, struct view *view, const struct view *q,
+			       const struct view *k)
+{
+	if (!view->type)
+		return ACLNN_SUCCESS;
+	TRY(check_rank(plan, view, 2, 4));
+	if (view->rank == 3)
+		view_insert_axis(view, HEAD);
+	for (size_t i = 0; i < 2; i++) {
+		size_t axis = view->rank - 2 + i;
+		int64_t needed = max(view_size(i ? k : q, POSITION), 1);
+
+		*view = view_slice(view, axis, 0, min(view_size(view, axis), needed), 1);
+	}
 	return ACLNN_SUCCESS;
 }
 
@@ -159,7 +161,7 @@ OPERATOR(
 	"attentionOut = softmax(scaleValue * query key' + pseShift) value. inputLayout is \"BSH\", \"BSND\" or \"BNSD\". "
 	"key and value are lists of one tensor, with numKeyValueHeads heads, or numHeads if that is 0. With sparseMode 0 or 1, "
 	"attenMask hides the keys where it is not zero. 2 is causal from the first key and 3 from the last, whatever the mask holds. "
-	"The quantisation, paging, padding, prefix and softmaxLse parameters have to be NULL.",
+	"preTokens and nextTokens do not count. The quantisation, paging, padding and prefix parameters have to be NULL, and softmaxLseFlag false.",
 	const aclTensor *query, const aclTensorList *key, const aclTensorList *value,
 	const aclTensor *pseShift, const aclTensor *attenMask, const aclIntArray *actualSeqLengths,
 	const aclIntArray *actualSeqLengthsKv, const aclTensor *deqScale1,
@@ -212,6 +214,8 @@ OPERATOR(
 				       causal ? VD_ATTENTION_CAUSAL : 0,
 				       sparseMode == CAUSAL_FROM_END };
 
+	TRY(crop_scores(plan, &attention.operands[BIAS], &q, &k) ?:
+		    crop_scores(plan, &attention.operands[MASK], &q, &k));
 	TRY(check_attention(plan, &attention));
 	if (query_lengths.count || key_lengths.count)
 		TRY(plan_sequences(plan, &attention, &query_lengths, &key_lengths));
