@@ -72,6 +72,18 @@ aclnnStatus check_rank(const struct plan *plan, const struct view *view, size_t 
 	return ACLNN_SUCCESS;
 }
 
+aclnnStatus check_channels_first(const struct plan *plan, const struct view *view)
+{
+	aclFormat format;
+
+	TRY(aclGetFormat(view->tensor, &format));
+	if (format == ACL_FORMAT_NHWC || format == ACL_FORMAT_NDHWC || format == ACL_FORMAT_HWCN)
+		return NN_INVALID(plan->call,
+				  "Describe it as ACL_FORMAT_NCHW, with the strides that it has.",
+				  "%s has format %d, which is not supported", view->name, format);
+	return ACLNN_SUCCESS;
+}
+
 aclnnStatus fit_shape(const struct plan *plan, struct view *view, const struct view *shape)
 {
 	struct view fitted = *view;
@@ -128,20 +140,25 @@ aclnnStatus find_axes(const struct plan *plan, const struct ints *dims, struct v
 	return ACLNN_SUCCESS;
 }
 
+aclnnStatus read_math_type(const struct plan *plan, int8_t cubeMathType, uint32_t *flags)
+{
+	if (cubeMathType < KEEP_DTYPE || cubeMathType > USE_HF32)
+		return NN_INVALID(plan->call, "Use 0, 1, 2 or 3.", "cubeMathType is %d",
+				  cubeMathType);
+	*flags = cubeMathType == USE_FP16 ? VDAVINCI_CUBE_ROUND_F16 : 0;
+	return ACLNN_SUCCESS;
+}
+
 aclnnStatus cube_flags(const struct plan *plan, int8_t cubeMathType, const struct view *a,
 		       const struct view *b, uint32_t *flags)
 {
 	TRY(check_float(plan, a));
 	TRY(check_float(plan, b));
-	if (cubeMathType < KEEP_DTYPE || cubeMathType > USE_HF32)
-		return NN_INVALID(plan->call, "Use 0, 1, 2 or 3.", "cubeMathType is %d",
-				  cubeMathType);
 	if (cubeMathType == KEEP_DTYPE && (a->type == F32 || b->type == F32) &&
 	    !strcmp(plan->soc, "Ascend910A"))
 		return NN_INVALID(plan->call, "Use cubeMathType 1.",
 				  "cubeMathType is 0, but this chip's cube cannot keep ACL_FLOAT");
-	*flags = cubeMathType == USE_FP16 ? VDAVINCI_CUBE_ROUND_F16 : 0;
-	return ACLNN_SUCCESS;
+	return read_math_type(plan, cubeMathType, flags);
 }
 
 static int64_t saturated(double value, uint32_t type)

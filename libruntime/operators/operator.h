@@ -99,6 +99,8 @@ aclnnStatus check_rank(const struct plan *plan, const struct view *view, size_t 
 aclnnStatus fit_shape(const struct plan *plan, struct view *view, const struct view *shape);
 /* Gives it the shape by broadcasting. */
 aclnnStatus fit_broadcast(const struct plan *plan, struct view *view, const struct view *shape);
+/* For an operator that goes by where the channels are: fails if the format has them last. */
+aclnnStatus check_channels_first(const struct plan *plan, const struct view *view);
 /* Fails if @type is of a higher kind, of bool, integer and float, than the output. */
 aclnnStatus check_cast(const struct plan *plan, uint32_t type, const struct view *out);
 
@@ -115,7 +117,8 @@ aclnnStatus find_axes(const struct plan *plan, const struct ints *dims, struct v
 	size_t name;                \
 	TRY(find_axis(plan, #parameter, parameter, view, &name))
 
-/* The cube's flags for a product of these two. */
+/* The cube's flags; and the same with the checks for a product of these two. */
+aclnnStatus read_math_type(const struct plan *plan, int8_t cubeMathType, uint32_t *flags);
 aclnnStatus cube_flags(const struct plan *plan, int8_t cubeMathType, const struct view *a,
 		       const struct view *b, uint32_t *flags);
 

@@ -25,6 +25,8 @@ from cases import (
     wide,
 )
 
+FORMAT_NHWC = 1
+
 
 def pair(low, high):
     return [between(low, high), between(low, high)]
@@ -242,6 +244,31 @@ def test_resizes():
             linear,
             1e-4,
         )
+
+
+def test_an_average_pool_heeds_its_math_type():
+    x = np.full((1, 2, 2), 1 + 2**-12, np.float32)
+    pool, y = ("AvgPool2d", x, [2], [2], [0], False, True, 0), out((1, 1, 1), x.dtype)
+    assert run(*pool, 1, y) == x.mean()
+    assert run(*pool, 2, y) == x.astype(np.float16).mean()
+    assert_refused(INVALID, "cubeMathType is 4", *pool, 4, y)
+
+
+def test_channels_that_come_last_are_refused(monkeypatch):
+    """Each shape would also do as [N][C][H][W]."""
+    x, y = numbers((3, 3, 3, 3), np.float32), out((3, 3, 3, 3), np.float32)
+    monkeypatch.setattr(aclnn, "FORMAT_ND", FORMAT_NHWC)
+    for call in [
+        ("Convolution", x, x, None, [1], [1], [1], False, [0], 1, y, 1),
+        ("Im2col", x, [1], [1], [0], [1], out((3, 3, 9), x.dtype)),
+        ("MaxPool", x, [3], [1], 0, [1], [1], 0, y),
+        ("AvgPool2d", x, [3], [1], [1], False, True, 0, 1, y),
+        ("UpsampleNearest2d", x, [3, 3], y),
+        ("UpsampleBilinear2d", x, [3, 3], False, 0, 0, y),
+        ("GroupNorm", x, None, None, 3, 3, 9, 1, 1e-5, y, None, None),
+        ("BatchNorm", x, None, None, None, None, True, 0.1, 1e-5, y, None, None),
+    ]:
+        assert_refused(INVALID, "format 1, which is not supported", *call)
 
 
 def test_mismatches_are_named():

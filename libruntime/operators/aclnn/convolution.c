@@ -8,7 +8,7 @@ OPERATOR(
 	const aclTensor *self, const aclIntArray *kernelSize, const aclIntArray *dilation,
 	const aclIntArray *padding, const aclIntArray *stride, const aclTensor *out)
 {
-	struct window window = { .stride = { 1, 1 }, .dilation = { 1, 1 } };
+	struct window window = UNIT_WINDOW;
 	int64_t sizes[MAX_RANK];
 
 	PLAN(Im2col);
@@ -18,6 +18,7 @@ OPERATOR(
 	INTS(pads, padding);
 	INTS(steps, stride);
 	OUTPUT(y, out);
+	TRY(check_channels_first(plan, &x));
 	TRY(check_rank(plan, &x, 3, 4)			      ?:
 		    read_pair(plan, &size, 2, 1, window.size) ?:
 		    read_pair(plan, &gaps, 2, 1, window.dilation));
@@ -69,12 +70,14 @@ OPERATOR(
 	INTS(gaps, dilation);
 	OPTIONAL_INTS(extra, outputPadding);
 	OUTPUT(y, output);
+	TRY(check_channels_first(plan, &x)	   ?:
+		    check_channels_first(plan, &w) ?:
+						     check_channels_first(plan, &y));
 	TRY(check_rank(plan, &x, 3, 4)			 ?:
 		    check_rank(plan, &w, x.rank, x.rank) ?:
 		    check_float(plan, &addend)		 ?:
 							   check_float(plan, &y));
-	struct convolution c = { x,	w, addend, y, { .stride = { 1, 1 }, .dilation = { 1, 1 } },
-				 groups };
+	struct convolution c = { x, w, addend, y, UNIT_WINDOW, groups };
 	struct window *window = &c.window;
 	size_t dimensions = x.rank - 2;
 	int64_t grown[2] = {};

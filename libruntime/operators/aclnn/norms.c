@@ -228,6 +228,7 @@ OPERATOR(group_norm, GroupNorm,
 	OPTIONAL_OUTPUT(rstd, rstdOut);
 	struct view standard;
 
+	TRY(check_channels_first(plan, &x));
 	CHECK(x.rank >= 2 && N == view_size(&x, 0) && C == view_size(&x, 1) &&
 		      HxW == view_span(&x, 2, x.rank),
 	      "self is %s, and N, C and HxW are %ld, %ld and %ld", SHAPE(&x), N, C, HxW);
@@ -279,6 +280,7 @@ OPERATOR(
 	OUTPUT(y, output);
 	OPTIONAL_OUTPUT(saved_mean, saveMean);
 	OPTIONAL_OUTPUT(saved_rstd, saveInvstd);
+	TRY(check_channels_first(plan, &x));
 	TRY(check_rank(plan, &x, 2, MAX_RANK) ?: same_shaped(plan, &y, &x));
 	const int64_t sizes[] = { view_size(&x, 0), view_size(&x, 1), view_span(&x, 2, x.rank) };
 	double count = (double)(sizes[0] * sizes[2]);

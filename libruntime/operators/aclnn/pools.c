@@ -12,6 +12,7 @@ static aclnnStatus check_images(struct plan *plan, const struct view *x, struct 
 
 	for (int i = 0; i < 2; i++)
 		shape.axis[x->rank - 2 + i].size = sizes[i];
+	TRY(check_channels_first(plan, x) ?: check_channels_first(plan, y));
 	TRY(check_float(plan, x) ?: check_type(plan, y, x->type) ?: check_shape(plan, y, &shape));
 	plan_protect(plan, y, x);
 	return ACLNN_SUCCESS;
@@ -68,13 +69,15 @@ static struct view counts_along(struct plan *plan, const struct window *window, 
 }
 
 OPERATOR(avgpool2d, AvgPool2d,
-	 "out = the mean of each window; or its sum over divisorOverride, if that is not 0.",
+	 "out = the mean of each window; or its sum over divisorOverride, if that is not 0. "
+	 "cubeMathType is as in aclnnMatmul.",
 	 const aclTensor *self, const aclIntArray *kernelSize, const aclIntArray *strides,
 	 const aclIntArray *paddings, const bool ceilMode, const bool countIncludePad,
 	 const int64_t divisorOverride, const int8_t cubeMathType, aclTensor *out)
 {
 	struct window window = UNIT_WINDOW;
 	struct view sums, counts[2];
+	uint32_t flags;
 
 	PLAN(AvgPool2d);
 	INPUT(x, self);
@@ -83,6 +86,9 @@ OPERATOR(avgpool2d, AvgPool2d,
 	INTS(padding, paddings);
 	OUTPUT(y, out);
 	TRY(read_pool(plan, &size, &steps, &padding, ceilMode, &x, &y, &window));
+	TRY(read_math_type(plan, cubeMathType, &flags));
+	if (flags & VDAVINCI_CUBE_ROUND_F16 && x.type == F32)
+		x = plan_converted(plan, &x, F16);
 	if (divisorOverride ||
 	    (!ceilMode && (countIncludePad || !(window.before[0] | window.before[1] |
 						window.after[0] | window.after[1])))) {
@@ -134,7 +140,8 @@ static struct view resized_shape(struct plan *plan, const struct view *x, const 
 }
 
 OPERATOR(upsample_nearest_2d, UpsampleNearest2d,
-	 "out[i][j] = self[floor(i * H / outputSize[0])][floor(j * W / outputSize[1])]",
+	 "out[i][j] = self[floor(i * H / outputSize[0])][floor(j * W / outputSize[1])], "
+	 "where each ratio of sizes is rounded to FLOAT first, as in PyTorch.",
 	 const aclTensor *self, const aclIntArray *outputSize, aclTensor *out)
 {
 	PLAN(UpsampleNearest2d);
