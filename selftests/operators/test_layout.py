@@ -1,9 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 """The operators that move elements, or choose them by index. They keep every bit."""
 
+from contextlib import ExitStack
+from ctypes import c_size_t, c_void_p
+
 import numpy as np
 import pytest
 
+import aclnn
 import cases
 from cases import (
     INVALID,
@@ -121,6 +125,25 @@ def test_scatters():
         check_update(
             "IndexFillTensor", expected, x, axis, (index - flip() * x.shape[axis]).tolist(), 1
         )
+
+
+def test_an_output_can_move_away_from_the_input_that_it_was_planned_on():
+    x, result, library = numbers(5, np.float32), np.zeros(5, np.float32), aclnn.library
+    with ExitStack() as owner:
+        source, target = (aclnn.Tensor.upload(owner, array) for array in (x, result))
+        call = aclnn.Call(owner, "IndexFillTensor", source, 0, [2], 9, source)
+        aclnn.check(
+            call.first(*call.arguments)
+            or library.aclSetAclOpExecutorRepeatable(call.executor)
+            or library.aclSetOutputTensorAddr(
+                call.executor, c_size_t(0), call.arguments[4], c_void_p(target.address)
+            )
+            or call.second(call.workspace, call.size, call.executor, None)
+            or library.aclDestroyAclOpExecutor(call.executor)
+        )
+        aclnn.synchronise()
+        target.download(result)
+    assert_same(result, np.where(np.arange(5) == 2, 9, x))
 
 
 @pytest.mark.parametrize("wrong", [4, -1, 2**32])

@@ -119,7 +119,8 @@ static aclnnStatus begin_update(struct plan *plan, const aclTensor *self, const 
 	TRY(source->place == CONSTANT ? ACLNN_SUCCESS : check_type(plan, source, original.type));
 	plan_protect(plan, table, index);
 	plan_protect(plan, table, source);
-	if (!view_same_elements(table, &original))
+	/* Two tensors with the same elements can still be moved apart, in a repeatable executor. */
+	if (self != out || !view_same_elements(table, &original))
 		plan_copy(plan, table, &original);
 	return ACLNN_SUCCESS;
 }
