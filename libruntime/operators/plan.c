@@ -202,10 +202,12 @@ static struct view stage(struct plan *plan, const struct view *output)
 	return pair[1];
 }
 
-void plan_protect(struct plan *plan, struct view *output, const struct view *input)
+void plan_protect(struct plan *plan, struct view *output, const struct view *const *inputs)
 {
-	if (output->place == ON_DEVICE && view_may_overlap(output, input))
-		*output = stage(plan, output);
+	for (; *inputs; inputs++) {
+		if (view_may_overlap(output, *inputs))
+			*output = stage(plan, output);
+	}
 }
 
 struct view plan_reshaped(struct plan *plan, const struct view *view, size_t rank,

@@ -67,8 +67,11 @@ struct view plan_temporary(struct plan *plan, const struct view *shape, uint32_t
 struct view plan_temporary_like(struct plan *plan, const struct view *shape, uint32_t type);
 /* Ends the temporaries that were made since the workspace had that size. */
 void plan_reuse_workspace(struct plan *plan, uint64_t size);
-/* For an output that is written before @input has all been read: replaces it if they overlap. */
-void plan_protect(struct plan *plan, struct view *output, const struct view *input);
+/* For an output that is written before the inputs have all been read: replaces it if any overlaps.
+ */
+void plan_protect(struct plan *plan, struct view *output, const struct view *const *inputs);
+#define PROTECT(output, ...) \
+	plan_protect(plan, output, (const struct view *const[]){ __VA_ARGS__, nullptr })
 /* The view itself if it can have that shape, and else a copy. */
 struct view plan_reshaped(struct plan *plan, const struct view *view, size_t rank,
 			  const int64_t *sizes);

@@ -1,9 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 """Reductions, sorting, softmax and the norms."""
 
+from contextlib import ExitStack
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+import aclnn
 import cases
 from cases import (
     FLOATS,
@@ -185,6 +189,11 @@ def affine(x, weight, bias, shape):
     return x if bias is None else x + wide(bias).reshape(shape)
 
 
+def assert_norm(results, *expected):
+    for result, wanted in zip(results, expected, strict=True):
+        assert_close(result, wanted, NORM_ERROR)
+
+
 def test_layer_and_rms_norms():
     for _ in cases.rounds:
         x = numbers(any_shape(1, least=1), pick(*FLOATS))
@@ -195,22 +204,54 @@ def test_layer_and_rms_norms():
         y, mean, rstd = standardised(wide(x), axes)
         statistic, like_x = out(mean.shape, np.float32), out(x.shape, x.dtype)
         got = run("LayerNorm", x, row, weight, bias, EPS, like_x, statistic, statistic)
-        for result, expected in zip(got, (affine(y, weight, bias, row), mean, rstd), strict=True):
-            assert_close(result, expected, NORM_ERROR)
+        assert_norm(got, affine(y, weight, bias, row), mean, rstd)
 
         other = numbers(x.shape, x.dtype)
         *normed, total = run("AddRmsNorm", x, other, gamma, EPS, like_x, statistic, like_x)
         assert_close(total, wide(x) + wide(other), 8 * U)
         for source, got in (x, run("RmsNorm", x, gamma, EPS, like_x, statistic)), (total, normed):
             rstd = 1 / np.sqrt((wide(source) ** 2).mean(axes, keepdims=True) + EPS)
-            assert_close(got[0], wide(source) * rstd * wide(gamma), NORM_ERROR)
-            assert_close(got[1], rstd, NORM_ERROR)
+            assert_norm(got, wide(source) * rstd * wide(gamma), rstd)
 
 
 def test_layer_norm_survives_a_large_mean():
     x = numbers((3, 500), np.float32) + 10_000
     got = run("LayerNorm", x, [500], None, None, EPS, out(x.shape, x.dtype), None, None)
     assert_close(got, standardised(wide(x), 1)[0], 2e-3)
+
+
+def test_the_statistics_of_empty_rows_are_nan():
+    x, statistic, nans = np.zeros((3, 0), np.float32), out(3, np.float32), np.full(3, np.nan)
+    got = run("LayerNorm", x, [0], None, None, EPS, InOut(x), statistic, statistic)
+    assert_norm(got, x, nans, nans)
+
+
+def test_a_second_output_may_overlap_the_weight():
+    side = 300
+    x, weight = numbers((side, side), np.float32), numbers(side, np.float32)
+    y, statistic = out(x.shape, x.dtype), out(side, x.dtype)
+    rms = wide(x) / np.sqrt((wide(x) ** 2).mean(1, keepdims=True) + EPS)
+
+    with ExitStack() as owner:
+
+        def weight_and_output(shape):
+            whole = aclnn.Tensor.upload(owner, np.broadcast_to(weight, shape).copy())
+            return replace(whole, shape=[side], strides=[1]), whole
+
+        gamma, mean = weight_and_output(side)
+        got = run("LayerNorm", x, [side], gamma, None, EPS, y, mean, None)
+        assert_close(got, standardised(wide(x), 1)[0] * weight, NORM_ERROR)
+        gamma, mean = weight_and_output(side)
+        got = run("GroupNorm", x, gamma, None, side, side, 1, 1, EPS, y, mean, None)
+        assert_close(got, standardised(wide(x), 1)[0] * weight, NORM_ERROR)
+        gamma, rstd = weight_and_output(side)
+        assert_close(run("RmsNorm", x, gamma, EPS, y, rstd), rms * weight, NORM_ERROR)
+        gamma, total = weight_and_output(x.shape)
+        got = run("AddRmsNorm", x / 2, x / 2, gamma, EPS, y, statistic, total)
+        assert_close(got[0], rms * weight, NORM_ERROR)
+        gamma, running = weight_and_output(side)
+        got = run("BatchNorm", x, gamma, None, running, None, True, 0.5, EPS, y, None, None)
+        assert_close(got, standardised(wide(x), 0)[0] * weight, NORM_ERROR)
 
 
 def test_group_and_batch_norms():
@@ -236,12 +277,8 @@ def test_group_and_batch_norms():
             statistic,
             statistic,
         )
-        for result, expected in zip(
-            got,
-            (affine(y.reshape(x.shape), weight, bias, per_channel), mean[..., 0], rstd[..., 0]),
-            strict=True,
-        ):
-            assert_close(result, expected, NORM_ERROR)
+        y = affine(y.reshape(x.shape), weight, bias, per_channel)
+        assert_norm(got, y, mean[..., 0], rstd[..., 0])
 
         others, statistic = (0, *range(2, x.ndim)), out(channels, np.float32)
         means, variances = numbers(channels, np.float32), np.abs(numbers(channels, np.float32))
@@ -261,12 +298,7 @@ def test_group_and_batch_norms():
             statistic,
         )
         blends = 0.75 * means + mean.ravel() / 4, 0.75 * variances + wide(x).var(others, ddof=1) / 4
-        for result, expected in zip(
-            got,
-            (*blends, affine(y, weight, bias, per_channel), mean.ravel(), rstd.ravel()),
-            strict=True,
-        ):
-            assert_close(result, expected, NORM_ERROR)
+        assert_norm(got, *blends, affine(y, weight, bias, per_channel), mean.ravel(), rstd.ravel())
         y = (wide(x) - means.reshape(per_channel)) / np.sqrt(
             wide(variances).reshape(per_channel) + EPS
         )

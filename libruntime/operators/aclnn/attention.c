@@ -35,7 +35,7 @@ static aclnnStatus check_attention(struct plan *plan, struct attention *attentio
 	scores.axis[FEATURE] = own[K].axis[POSITION];
 	TRY(fit_broadcast(plan, &own[BIAS], &scores) ?: fit_broadcast(plan, &own[MASK], &scores));
 	for (size_t i = Q; i < OPERANDS; i++)
-		plan_protect(plan, &own[OUT], &own[i]);
+		PROTECT(&own[OUT], &own[i]);
 	return ACLNN_SUCCESS;
 }
 

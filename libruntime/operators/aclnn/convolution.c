@@ -109,9 +109,7 @@ OPERATOR(
 	TRY(check_rank(plan, &y, x.rank, x.rank)  ?:
 		    fit_shape(plan, &c.y, &shape) ?:
 						    fit_shape(plan, &c.bias, &per_output));
-	plan_protect(plan, &c.y, &x);
-	plan_protect(plan, &c.y, &w);
-	plan_protect(plan, &c.y, &addend);
+	PROTECT(&c.y, &x, &w, &addend);
 	if (view_elements(&y))
 		(transposed ? plan_transposed_convolution : plan_convolution)(plan, &c);
 	return DONE;

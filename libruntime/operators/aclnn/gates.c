@@ -45,7 +45,7 @@ static aclnnStatus plan_geglu(struct plan *plan, const aclTensor *self, int64_t 
 	TRY(split(plan, &whole, dim, &dst, halves));
 	TRY(split(plan, &whole, dim, &gelu, halves));
 
-	plan_protect(plan, &gelu, &whole);
+	PROTECT(&gelu, &whole);
 	plan_map(plan, &gelu,
 		 &(struct formula){ OF(&halves[!activateLeft]),
 				    .steps = approximate ? STEPS(VD_GELU_STEPS) :
@@ -98,9 +98,7 @@ OPERATOR(
 		    fit_broadcast(plan, &sine, &src) ?:
 						       check_shape(plan, &dst, &src));
 
-	plan_protect(plan, &dst, &src);
-	plan_protect(plan, &dst, &cosine);
-	plan_protect(plan, &dst, &sine);
+	PROTECT(&dst, &src, &cosine, &sine);
 	for (int member = 0; member < 2; member++) {
 		const struct view *const wholes[] = { &dst, &src, &sine, &src, &cosine };
 		struct view parts[countof(wholes)];

@@ -27,8 +27,7 @@ aclnnStatus select_along(struct plan *plan, const struct view *self, size_t axis
 		    check_type(plan, out, self->type) ?:
 							fit_shape(plan, out, &expected));
 
-	plan_protect(plan, out, self);
-	plan_protect(plan, out, index);
+	PROTECT(out, self, index);
 	for (size_t i = 0; i < self->rank; i++)
 		sizes[i] = i == axis ? count : view_size(self, i);
 	flat = along(plan_reshaped(plan, index, SIZES(count)), axis, self->rank);
@@ -101,8 +100,7 @@ OPERATOR(
 	TRY(crop_to_index(plan, &table, &indices, axis) ?:
 		    fit_shape(plan, &dst, &indices)	?:
 							  check_type(plan, &dst, table.type));
-	plan_protect(plan, &dst, &table);
-	plan_protect(plan, &dst, &indices);
+	PROTECT(&dst, &table, &indices);
 	plan_indexed(plan, false, &dst, &table, &indices, axis);
 	return DONE;
 }
@@ -117,8 +115,7 @@ static aclnnStatus begin_update(struct plan *plan, const aclTensor *self, const 
 	TRY(read_self_and_out(plan, self, out, &original, table));
 	TRY(check_shape(plan, table, &original) ?: check_type(plan, table, original.type));
 	TRY(source->place == CONSTANT ? ACLNN_SUCCESS : check_type(plan, source, original.type));
-	plan_protect(plan, table, index);
-	plan_protect(plan, table, source);
+	PROTECT(table, index, source);
 	/* Two tensors with the same elements can still be moved apart, in a repeatable executor. */
 	if (self != out || !view_same_elements(table, &original))
 		plan_copy(plan, table, &original);

@@ -66,7 +66,7 @@ OPERATOR(cat, Cat, "out = the tensors, one after another along dim. They are cas
 	AXIS(axis, dim, &dst);
 	for (size_t i = 0; i < count; i++) {
 		TRY(view_of_tensor(plan->call, "a tensor of the list", list[i], &piece));
-		plan_protect(plan, &dst, &piece);
+		PROTECT(&dst, &piece);
 	}
 	for (size_t i = 0; i < count; i++) {
 		TRY(view_of_tensor(plan->call, "a tensor of the list", list[i], &piece));
@@ -204,7 +204,7 @@ OPERATOR(
 	TRY(check_result(plan, &dst, &src));
 	CHECK(distances.count == max(axes.count, 1), "shifts has %zu numbers, and dims %zu",
 	      distances.count, axes.count);
-	plan_protect(plan, &dst, &src);
+	PROTECT(&dst, &src);
 	if (!axes.count || !src.rank) {
 		src = plan_reshaped(plan, &src, SIZES(view_elements(&src)));
 		dst = plan_reshaped_output(plan, &dst, SIZES(view_elements(&src)));
@@ -252,7 +252,7 @@ OPERATOR(constant_pad_nd, ConstantPadNd,
 	}
 	TRY(check_result(plan, &dst, &expected));
 	filler = constant_for(&filler, dst.type);
-	plan_protect(plan, &dst, &src);
+	PROTECT(&dst, &src);
 	plan_padded(plan, &dst, src, before, &filler);
 	return DONE;
 }
@@ -274,7 +274,7 @@ OPERATOR(reflection_pad1d, ReflectionPad1d,
 	      "padding is not two numbers from 0 to %ld", size - 1);
 	expected.axis[axis].size += pads.values[0] + pads.values[1];
 	TRY(check_result(plan, &dst, &expected));
-	plan_protect(plan, &dst, &src);
+	PROTECT(&dst, &src);
 	copy_range(plan, &dst, 0, &src, pads.values[0], axis, pads.values[0], -1);
 	copy_range(plan, &dst, pads.values[0], &src, 0, axis, size, 1);
 	copy_range(plan, &dst, pads.values[0] + size, &src, size - 2, axis, pads.values[1], -1);

@@ -190,8 +190,7 @@ OPERATOR(
 	CHECK(view_size(&a, a.rank - 1) == view_size(&a, a.rank - 2),
 	      "A is %s, which is not square", SHAPE(&a));
 	TRY(match_product(plan, &a, &b, &x) ?: check_shape(plan, &copy, &a));
-	plan_protect(plan, &copy, &a);
-	plan_protect(plan, &copy, &b);
+	PROTECT(&copy, &a, &b);
 	plan_copy(plan, &copy, &a);
 
 	ordered = solution = plan_value(plan, F32, &(struct formula){ OF(&b) });

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Softmax and the norms. All take floats, and compute in binary32. */
+#include <math.h>
+
 #include "../norm.h"
 #include "../operator.h"
 
@@ -9,33 +11,24 @@ static aclnnStatus same_shaped(struct plan *plan, struct view *out, const struct
 {
 	TRY(check_float(plan, like) ?: check_float(plan, out) ?: fit_shape(plan, out, like));
 	if (!view_same_elements(out, like))
-		plan_protect(plan, out, like);
+		PROTECT(out, like);
 	return ACLNN_SUCCESS;
 }
 
-OPERATOR(softmax, Softmax, "out = exp(self) / its sum along dim", const aclTensor *self,
-	 int64_t dim, aclTensor *out)
-{
-	PLAN(Softmax);
-	INPUT(x, self);
-	OUTPUT(y, out);
-	AXIS(axis, dim, &x);
-	TRY(same_shaped(plan, &y, &x));
-	plan_softmax(plan, &y, &x, axis);
-	return DONE;
-}
+#define SOFTMAX(header, name, text, planner)                                             \
+	OPERATOR(header, name, text, const aclTensor *self, int64_t dim, aclTensor *out) \
+	{                                                                                \
+		PLAN(name);                                                              \
+		INPUT(x, self);                                                          \
+		OUTPUT(y, out);                                                          \
+		AXIS(axis, dim, &x);                                                     \
+		TRY(same_shaped(plan, &y, &x));                                          \
+		planner(plan, &y, &x, axis);                                             \
+		return DONE;                                                             \
+	}
 
-OPERATOR(logsoftmax, LogSoftmax, "out = ln(softmax(self)) along dim", const aclTensor *self,
-	 int64_t dim, aclTensor *out)
-{
-	PLAN(LogSoftmax);
-	INPUT(x, self);
-	OUTPUT(y, out);
-	AXIS(axis, dim, &x);
-	TRY(same_shaped(plan, &y, &x));
-	plan_log_softmax(plan, &y, &x, axis);
-	return DONE;
-}
+SOFTMAX(softmax, Softmax, "out = exp(self) / its sum along dim", plan_softmax)
+SOFTMAX(logsoftmax, LogSoftmax, "out = ln(softmax(self)) along dim", plan_log_softmax)
 
 OPERATOR(
 	softmax_cross_entropy_with_logits, SoftmaxCrossEntropyWithLogits,
@@ -57,7 +50,7 @@ OPERATOR(
 	TRY(fit_broadcast(plan, &truth, &x)	     ?:
 		    check_shape(plan, &gradient, &x) ?:
 						       fit_shape(plan, &losses, &rows));
-	plan_protect(plan, &losses, &truth);
+	PROTECT(&losses, &truth);
 	plan_log_softmax(plan, &logs, &x, axis);
 	plan_reduce(plan, &losses, FORMULA(OF(&logs, &truth), WITH(MUL, X1), BY(MUL, -1)),
 		    1U << axis, VDAVINCI_REDUCE_SUM);
@@ -69,16 +62,14 @@ OPERATOR(
 struct norm {
 	size_t rank;
 	int64_t sizes[MAX_RANK];
-	int64_t columns;
 };
 
 static struct norm norm_over(const struct view *x, size_t trailing)
 {
-	struct norm norm = { x->rank - trailing + 1,
-			     .columns = view_span(x, x->rank - trailing, x->rank) };
+	struct norm norm = { x->rank - trailing + 1 };
 
 	for (size_t i = 0; i < norm.rank; i++)
-		norm.sizes[i] = i + 1 < norm.rank ? view_size(x, i) : norm.columns;
+		norm.sizes[i] = i + 1 < norm.rank ? view_size(x, i) : view_span(x, i, x->rank);
 	return norm;
 }
 
@@ -98,8 +89,9 @@ static aclnnStatus as_row(struct plan *plan, struct view *view, const struct vie
 
 /* An output with a number for each row, in any shape. */
 static aclnnStatus as_column(struct plan *plan, struct view *view, struct norm norm,
-			     const struct view *x)
+			     const struct view *const *inputs)
 {
+	const bool empty_rows = !norm.sizes[norm.rank - 1];
 	struct view shape;
 
 	norm.sizes[norm.rank - 1] = 1;
@@ -109,7 +101,9 @@ static aclnnStatus as_column(struct plan *plan, struct view *view, struct norm n
 	TRY(check_float(plan, view));
 	CHECK(view_elements(view) == view_elements(&shape), "%s is %s, and there are %lu rows",
 	      view->name, SHAPE(view), view_elements(&shape));
-	plan_protect(plan, view, x);
+	plan_protect(plan, view, inputs);
+	if (empty_rows)
+		plan_copy(plan, view, REAL(NAN));
 	*view = plan_reshaped_output(plan, view, norm.rank, norm.sizes);
 	return ACLNN_SUCCESS;
 }
@@ -140,19 +134,18 @@ OPERATOR(
 	TRY(same_shaped(plan, &y, &x)			   ?:
 		    as_row(plan, &weight, &x, shape.count) ?:
 							     as_row(plan, &bias, &x, shape.count));
-	TRY(as_column(plan, &mean, norm, &x) ?: as_column(plan, &rstd, norm, &x));
-	plan_protect(plan, &y, &weight);
-	plan_protect(plan, &y, &bias);
+	PROTECT(&y, &weight, &bias);
+	TRY(as_column(plan, &mean, norm, TENSORS(&x, &weight, &bias)));
+	TRY(as_column(plan, &rstd, norm, TENSORS(&x, &weight, &bias)));
 	x = plan_reshaped(plan, &x, norm.rank, norm.sizes);
 	y = plan_reshaped_output(plan, &y, norm.rank, norm.sizes);
 	plan_standardise(plan, TENSORS(&x, &y, &weight, &bias, &mean, &rstd), eps);
 	return DONE;
 }
 
-static aclnnStatus rms_norm(struct plan *plan, struct view x, const aclTensor *gamma,
-			    double epsilon, const aclTensor *yOut, const aclTensor *rstdOut)
+static aclnnStatus rms_norm(struct plan *plan, struct view x, struct view weight, double epsilon,
+			    const aclTensor *yOut, const aclTensor *rstdOut)
 {
-	INPUT(weight, gamma);
 	OUTPUT(y, yOut);
 	OUTPUT(rstd, rstdOut);
 	size_t trailing = weight.rank;
@@ -162,8 +155,8 @@ static aclnnStatus rms_norm(struct plan *plan, struct view x, const aclTensor *g
 	norm = norm_over(&x, trailing);
 	TRY(same_shaped(plan, &y, &x)			?:
 		    as_row(plan, &weight, &x, trailing) ?:
-							  as_column(plan, &rstd, norm, &x));
-	plan_protect(plan, &y, &weight);
+		    as_column(plan, &rstd, norm, TENSORS(&x, &weight)));
+	PROTECT(&y, &weight);
 	x = plan_reshaped(plan, &x, norm.rank, norm.sizes);
 	y = plan_reshaped_output(plan, &y, norm.rank, norm.sizes);
 	plan_rms_norm(plan, TENSORS(&x, &y, &weight, &rstd), epsilon);
@@ -178,7 +171,8 @@ OPERATOR(
 {
 	PLAN(RmsNorm);
 	INPUT(src, x);
-	TRY(rms_norm(plan, src, gamma, epsilon, yOut, rstdOut));
+	INPUT(weight, gamma);
+	TRY(rms_norm(plan, src, weight, epsilon, yOut, rstdOut));
 	return DONE;
 }
 
@@ -189,13 +183,15 @@ OPERATOR(add_rms_norm, AddRmsNorm, "xOut = x1 + x2, and then as aclnnRmsNorm of 
 	PLAN(AddRmsNorm);
 	INPUT(first, x1);
 	INPUT(second, x2);
+	INPUT(weight, gamma);
 	OUTPUT(sum, xOut);
 	TRY(check_float(plan, &first)			 ?:
 		    check_float(plan, &second)		 ?:
 		    fit_broadcast(plan, &second, &first) ?:
 							   check_shape(plan, &sum, &first));
+	PROTECT(&sum, &weight);
 	MAP(&sum, OF(&first, &second), WITH(ADD, X1));
-	TRY(rms_norm(plan, sum, gamma, epsilon, yOut, rstdOut));
+	TRY(rms_norm(plan, sum, weight, epsilon, yOut, rstdOut));
 	return DONE;
 }
 
@@ -238,7 +234,8 @@ OPERATOR(group_norm, GroupNorm,
 	TRY(same_shaped(plan, &y, &x)			   ?:
 		    per_channel(plan, &weight, C, REAL(1)) ?:
 							     per_channel(plan, &bias, C, REAL(0)));
-	TRY(as_column(plan, &mean, norm, &x) ?: as_column(plan, &rstd, norm, &x));
+	TRY(as_column(plan, &mean, norm, TENSORS(&x, &weight, &bias)));
+	TRY(as_column(plan, &rstd, norm, TENSORS(&x, &weight, &bias)));
 	x = plan_reshaped(plan, &x, norm.rank, norm.sizes);
 	standard = gamma || beta ? plan_temporary(plan, &x, F32) :
 				   plan_reshaped_output(plan, &y, norm.rank, norm.sizes);
@@ -302,17 +299,19 @@ OPERATOR(
 		variance = plan_reduced(plan, FORMULA(OF(&x, &mean), WITH(SUB, X1), SQUARED),
 					others, VDAVINCI_REDUCE_SUM);
 		MAP(&variance, OF(&variance), BY(DIV, (float)count));
-		blend(plan, &running_mean, &mean, 1, momentum);
-		blend(plan, &running_variance, &variance, count / (count - 1), momentum);
 	}
 	rstd = plan_value(plan, F32,
 			  &(struct formula){ OF(&variance),
 					     .steps = RECIPROCAL_DEVIATION(1, eps) });
 	gain = VALUE(F32, OF(&rstd, &gain), WITH(MUL, X1));
 	MAP(&y, OF(&x, &mean, &gain, &shift), WITH(SUB, X1), WITH(MUL_ADD, X2, X3));
-	if (training && saved_mean.type)
+	if (!training)
+		return DONE;
+	blend(plan, &running_mean, &mean, 1, momentum);
+	blend(plan, &running_variance, &variance, count / (count - 1), momentum);
+	if (saved_mean.type)
 		plan_copy(plan, &saved_mean, &mean);
-	if (training && saved_rstd.type)
+	if (saved_rstd.type)
 		plan_copy(plan, &saved_rstd, &rstd);
 	return DONE;
 }

@@ -14,7 +14,7 @@ static aclnnStatus check_images(struct plan *plan, const struct view *x, struct 
 		shape.axis[x->rank - 2 + i].size = sizes[i];
 	TRY(check_channels_first(plan, x) ?: check_channels_first(plan, y));
 	TRY(check_float(plan, x) ?: check_type(plan, y, x->type) ?: check_shape(plan, y, &shape));
-	plan_protect(plan, y, x);
+	PROTECT(y, x);
 	return ACLNN_SUCCESS;
 }
 

@@ -29,7 +29,7 @@ static aclnnStatus fit_result(struct plan *plan, struct reduction *reduction, co
 		}
 	}
 	TRY(view_of_output(plan->call, name, out, dst) ?: fit_shape(plan, dst, &shape));
-	plan_protect(plan, dst, &reduction->src);
+	PROTECT(dst, &reduction->src);
 	return ACLNN_SUCCESS;
 }
 

@@ -25,7 +25,7 @@ static aclnnStatus sort(struct plan *plan, const aclTensor *self, int64_t dim, b
 
 	order = plan_order(plan, &src, axis, descending, view_size(&shape, axis));
 	if (values.type) {
-		plan_protect(plan, &values, &src);
+		PROTECT(&values, &src);
 		plan_indexed(plan, false, &values, &src, &order, axis);
 	}
 	plan_copy(plan, &places, &order);
