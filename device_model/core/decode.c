@@ -170,8 +170,10 @@ static struct vd_insn decode_one(u32 word, u32 index, u32 length)
 
 		if ((word & pattern->mask) != pattern->match)
 			continue;
-		insn = (struct vd_insn){ pattern->op, bits(word, 11, 7), bits(word, 19, 15),
-					 bits(word, 24, 20), 0 };
+		insn = (struct vd_insn){ .op = pattern->op,
+					 .rd = bits(word, 11, 7),
+					 .rs1 = bits(word, 19, 15),
+					 .rs2 = bits(word, 24, 20) };
 		if (!insn.rd && !pattern->float_result)
 			insn.rd = VD_DISCARD;
 		if (decode_fields(&insn, word, pattern->format, index, length))
@@ -185,7 +187,8 @@ void vd_decode(struct vd_insn *code, const u32 *words, u32 length)
 {
 	for (u32 i = 0; i < length; i++) {
 		code[i] = decode_one(words[i], i, length);
-		if (i % 4096 == 4095)
+		code[i].checkpoint = (i + 1) % VD_SCALAR_BURST == 0;
+		if (code[i].checkpoint)
 			cond_resched();
 	}
 	code[length] = (struct vd_insn){ .op = VD_OP_END };

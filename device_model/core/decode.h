@@ -4,6 +4,9 @@
 
 #include "../host.h"
 
+/* Instructions between two chances of preemption. Each may be a load that misses every cache. */
+#define VD_SCALAR_BURST 4096
+
 /* Writes to x0 go to this register instead, so that x0 needs no test. */
 #define VD_DISCARD 32
 
@@ -33,7 +36,11 @@
 
 #define VD_OPS(X) VD_COMMON_OPS(X) VD_OTHER_OPS(X)
 #define VD_OP_ENUMERATOR(name) VD_OP_##name,
-enum vd_op { VD_OPS(VD_OP_ENUMERATOR) };
+enum vd_op { VD_OPS(VD_OP_ENUMERATOR) VD_OP_COUNT };
+
+/* The least handler of a checkpoint. */
+#define VD_CHECKPOINT 0x80
+_Static_assert(VD_OP_COUNT <= VD_CHECKPOINT, "an op has seven bits");
 
 enum vd_rounding {
 	VD_ROUND_NEAREST_EVEN = 0,
@@ -53,7 +60,13 @@ enum vd_rounding {
  * illegal instruction, the encoding.
  */
 struct vd_insn {
-	u8 op;
+	union {
+		struct {
+			u8 op : 7;
+			u8 checkpoint : 1; /* a burst may end here, though nothing jumps */
+		};
+		u8 handler; /* both, so that other instructions pay nothing for the test */
+	};
 	u8 rd;
 	u8 rs1;
 	u8 rs2;

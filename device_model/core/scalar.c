@@ -14,14 +14,15 @@
 #define WORD(value) ((u64)(s32)(value))
 #define ADDRESS_OF(insn) (VDAVINCI_CODE_BASE + ((insn) - code) * sizeof(u32))
 
-#ifdef VD_RETPOLINES
-/* An indirect jump would be several times slower than these comparisons. */
-/* clang-format off */
 #define GOTO_CASE(name)    \
 	case VD_OP_##name: \
 		goto op_##name;
+
+#ifdef VD_RETPOLINES
+/* An indirect jump would be several times slower than these comparisons. */
+/* clang-format off */
 #define BELOW(name, lower, upper) \
-	if (insn->op < VD_OP_##name) { \
+	if (insn->handler < VD_OP_##name) { \
 		lower \
 	} else { \
 		upper \
@@ -30,7 +31,7 @@
 #define FOUR(a, b, c, d) BELOW(c, TWO(a, b), TWO(c, d))
 #define DISPATCH() \
 	do { \
-		if (insn->op == VD_OP_ADDI) \
+		if (insn->handler == VD_OP_ADDI) \
 			goto op_ADDI; \
 		goto dispatch; \
 	} while (0)
@@ -39,17 +40,23 @@
 	dispatch: \
 	BELOW(BLTU, BELOW(ADDIW, FOUR(ADDI, ADD, SLLI, SRLI), FOUR(ADDIW, MUL, BEQ, BNE)), \
 	      BELOW(FLW, FOUR(BLTU, BGEU, LW, LD), \
-		    BELOW(SD, TWO(FLW, SW), if (likely(insn->op == VD_OP_SD)) goto op_SD;))) \
-	switch (insn->op) { \
+		    BELOW(SD, TWO(FLW, SW), if (likely(insn->handler == VD_OP_SD)) goto op_SD;))) \
+	switch (insn->handler) { \
 		VD_OTHER_OPS(GOTO_CASE) \
-	}
+	} \
+	goto checkpoint
 /* clang-format on */
 #else
 #define LABEL_OF(name) &&op_##name,
-#define DISPATCH() goto *labels[insn->op]
-#define DISPATCH_FIRST()                                          \
-	static const void *const labels[] = { VD_OPS(LABEL_OF) }; \
+#define DISPATCH() goto *labels[insn->handler]
+/* clang-format off */
+#define DISPATCH_FIRST() \
+	static const void *const labels[] = { \
+		VD_OPS(LABEL_OF) \
+		[VD_CHECKPOINT ... 0xff] = &&checkpoint, \
+	}; \
 	DISPATCH()
+/* clang-format on */
 #endif
 
 #define NEXT()              \
@@ -58,15 +65,15 @@
 		DISPATCH(); \
 	} while (0)
 
-/* Instructions are counted a straight run at a time, and only a jump can end a slice. */
-#define JUMP(target)                                   \
-	do {                                           \
-		retired += insn + 1 - run;             \
-		insn = (target);                       \
-		run = insn;                            \
-		if (unlikely(retired >= core->budget)) \
-			goto out_of_budget;            \
-		DISPATCH();                            \
+/* Instructions are counted a straight run at a time, and a burst ends at a jump or a checkpoint. */
+#define JUMP(target)                              \
+	do {                                      \
+		retired += insn + 1 - run;        \
+		insn = (target);                  \
+		run = insn;                       \
+		if (unlikely(retired >= allowed)) \
+			goto stop;                \
+		DISPATCH();                       \
 	} while (0)
 
 #define SET(op, target, value)        \
@@ -184,7 +191,7 @@ static noinline __attribute__((__aligned__(4096))) void interpret(struct vd_core
 	u64 *const x = core->x, *const f = core->f;
 	const bool has_fma = core->has_fma;
 	const struct vd_insn *run = insn;
-	s64 retired = 0;
+	s64 retired = 0, allowed = min_t(s64, core->budget, VD_SCALAR_BURST);
 	u64 address, index;
 	u8 *memory;
 
@@ -262,6 +269,12 @@ static noinline __attribute__((__aligned__(4096))) void interpret(struct vd_core
 	FLOAT_CASES(S, D, float, __builtin_sqrtf);
 	FLOAT_CASES(D, S, double, __builtin_sqrt);
 
+checkpoint:
+	if (retired + (insn - run) >= allowed)
+		goto stop;
+	switch (insn->op) {
+		VD_OPS(GOTO_CASE)
+	}
 op_NOP:
 	NEXT();
 op_JAL:
@@ -279,6 +292,7 @@ op_JALR:
 op_TILE:
 	if (!vd_tile_run(core, insn))
 		goto stop;
+	allowed = min_t(s64, core->budget, VD_SCALAR_BURST);
 	JUMP(insn + 1);
 op_END:
 	stop_at(core, ADDRESS_OF(insn));
@@ -288,11 +302,8 @@ op_TRAP:
 	goto stop;
 op_ILLEGAL:
 	vd_core_raise(core, VDAVINCI_FAULT_INSTRUCTION, (u32)insn->imm);
-	goto stop;
 	/* clang-format on */
 
-out_of_budget:
-	core->stop = core->stop ?: VD_STOP_YIELD;
 stop:
 	retired += insn - run;
 	core->pc = insn - code;
@@ -302,6 +313,10 @@ stop:
 
 void vd_scalar_run(struct vd_core *core)
 {
-	raise_inexact_flag();
-	interpret(core);
+	do {
+		raise_inexact_flag();
+		interpret(core);
+		vd_allow_preemption();
+	} while (!core->stop && core->budget > 0);
+	core->stop = core->stop ?: VD_STOP_YIELD;
 }

@@ -198,4 +198,16 @@ TEST_F(device, statics_constants_calls_and_the_library)
 	}
 }
 
+TEST_F(device, a_straight_run_takes_several_slices)
+{
+	aclrtFuncHandle kernel = KERNEL(scalar_elf, "without_a_jump");
+	uint64_t *sum = pinned_memory(_metadata, sizeof(*sum));
+
+	ASSERT_OK(RUN(kernel, 1, WORD(sum)));
+	EXPECT_EQ(STRAIGHT_STEPS, *sum);
+	/* The watchdog looks only between slices. */
+	ASSERT_OK(aclrtSetOpExecuteTimeOutV2(1000, &(uint64_t){ 0 }));
+	EXPECT_ERROR(ACL_ERROR_RT_VECTOR_CORE_TIMEOUT, RUN(kernel, 1, WORD(sum)), "timeout");
+}
+
 TEST_HARNESS_MAIN

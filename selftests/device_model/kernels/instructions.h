@@ -6,6 +6,8 @@
 #ifndef KERNELS_INSTRUCTIONS_H
 #define KERNELS_INSTRUCTIONS_H
 
+#define STRAIGHT_STEPS 300000
+
 /* clang-format off */
 #define XXX(op) op " %0, %1, %2"
 #define XXI(op, immediate) op " %0, %1, " #immediate

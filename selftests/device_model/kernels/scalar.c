@@ -41,6 +41,19 @@ void through_halves(const struct halves *args)
 	}
 }
 
+/* Counts its steps. Each root waits for the one before, which takes any host several nanoseconds.
+ */
+void without_a_jump(uint64_t *const *args)
+{
+	uint64_t steps = 0;
+	double root = 2;
+
+	__asm__ volatile(".rept %2; fsqrt.d %1, %1; addi %0, %0, 1; fsqrt.d %1, %1; .endr"
+			 : "+r"(steps), "+f"(root)
+			 : "i"(STRAIGHT_STEPS));
+	*args[0] = steps;
+}
+
 static int initialised = 7;
 static int zeroed[1000];
 static const int squares[] = { 0, 1, 4, 9, 16, 25, 36, 49 };
