@@ -167,6 +167,7 @@ enum vd_stop vd_core_run_slice(struct vd_core *core)
 	core->budget = VD_SLICE_BUDGET;
 
 	do {
+		/* The first time too: an unbind may lie between the worker's look and this task. */
 		vd_core_drop_stale(core);
 		core->stop = VD_STOP_NONE;
 		kernel_fpu_begin();

@@ -76,6 +76,7 @@ static bool run(struct vd_core *core,
 		vd_tile_charge(core, &part.a, part.m, part.k);
 		vd_tile_charge(core, &part.b, part.k, part.n);
 		vd_tile_charge(core, &part.epilogue.dst, part.m, part.n);
+		vd_allow_preemption();
 	}
 	return true;
 }

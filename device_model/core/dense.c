@@ -78,6 +78,7 @@ static bool resolve(struct dense *job)
 	u64 pixels = (u64)job->layer.rows * job->layer.columns,
 	    outputs = ALIGN(job->layer.outputs, VDAVINCI_PANEL);
 	u32 shape[VDAVINCI_AXES];
+	u64 bytes_read;
 
 	if (terms * max(pixels, outputs) > VDAVINCI_MAX_CUBE_ELEMENTS ||
 	    terms * pixels * outputs > VDAVINCI_MAX_CUBE_MACS)
@@ -96,10 +97,10 @@ static bool resolve(struct dense *job)
 		return false;
 
 	/* The next instruction counts these bytes. */
-	terms = core->work.bytes_read;
+	bytes_read = core->work.bytes_read;
 	if (!vd_tile_resolve(core, &job->next, &layer->next, shape, VD_OPTIONAL | VD_UNWATCHED))
 		return false;
-	core->work.bytes_read = terms;
+	core->work.bytes_read = bytes_read;
 	return true;
 }
 

@@ -33,6 +33,7 @@ static void stage_image(struct vd_core *core, struct vd_image *image, u32 pitch)
 
 		vd_simd_load_rows(core->simd, &to, &from, columns, image->channels);
 		vd_tile_charge(core, &from, columns, image->channels);
+		vd_allow_preemption();
 	}
 	image->view = staged;
 }

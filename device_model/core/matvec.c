@@ -6,17 +6,22 @@ _Static_assert(VDAVINCI_MAX_MATVEC_M *VDAVINCI_MAX_MATVEC_K <= VD_B_FLOATS, "roo
 _Static_assert(VDAVINCI_MAX_MATVEC_M *VDAVINCI_MAX_MATVEC_N <= VD_A_ROWS * VD_A_PITCH,
 	       "room for the sums");
 
+static struct vd_matvec lay_out(const struct vd_core *core, const struct vd_product *product)
+{
+	return (struct vd_matvec){
+		.a = vd_float_view(core->scratch->b, ALIGN(product->k, VD_MAX_LANES)),
+		.b = product->b,
+		.sums = vd_float_view(core->scratch->a, ALIGN(product->n, VD_MAX_LANES)),
+		.m = product->m,
+		.n = product->n,
+		.k = product->k,
+	};
+}
+
 void vd_matvec_plane(struct vd_core *core, const struct vd_product *product)
 {
 	u32 m = product->m, n = product->n, k = product->k;
-	struct vd_matvec job = {
-		.a = vd_float_view(core->scratch->b, ALIGN(k, VD_MAX_LANES)),
-		.b = product->b,
-		.sums = vd_float_view(core->scratch->a, ALIGN(n, VD_MAX_LANES)),
-		.m = m,
-		.n = n,
-		.k = k,
-	};
+	struct vd_matvec job = lay_out(core, product);
 
 	vd_simd_load_rows(core->simd, &job.a, &product->a, m, k);
 	if (product->init.type)
@@ -52,14 +57,7 @@ void vd_scaled_matvec_plane(struct vd_core *core, const struct vd_product *produ
 			    const struct vd_view *scale)
 {
 	u32 m = product->m, n = product->n, k = product->k;
-	struct vd_matvec job = {
-		.a = vd_float_view(core->scratch->b, k),
-		.b = product->b,
-		.sums = vd_float_view(core->scratch->a, ALIGN(n, VD_MAX_LANES)),
-		.m = m,
-		.n = n,
-		.k = k,
-	};
+	struct vd_matvec job = lay_out(core, product);
 
 	if (product->b.type == VDAVINCI_TYPE_I8)
 		vd_simd_load_rows(core->simd, &job.a, &product->a, m, k);

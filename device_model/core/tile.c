@@ -60,12 +60,6 @@ bool vd_tile_within(struct vd_core *core, const u32 shape[VDAVINCI_AXES], u64 li
 	return true;
 }
 
-void vd_tile_charge(struct vd_core *core, const struct vd_view *view, u64 rows, u64 columns)
-{
-	core->budget -= (s64)(rows * (4 + (vd_view_is_dense(view) ? columns / 16 : columns)));
-	vd_allow_preemption();
-}
-
 /* The bytes from the lowest element to the end of the highest. False if that overflows. */
 static bool measure(struct vd_view *view, const struct vdavinci_operand *operand,
 		    const u32 shape[VDAVINCI_AXES], u64 *below, u64 *span)

@@ -85,7 +85,11 @@ static __always_inline bool vd_tile_resolve(struct vd_core *core, struct vd_view
 }
 
 /* Charges the slice for moving a tile. */
-void vd_tile_charge(struct vd_core *core, const struct vd_view *view, u64 rows, u64 columns);
+static inline void vd_tile_charge(struct vd_core *core, const struct vd_view *view, u64 rows,
+				  u64 columns)
+{
+	core->budget -= (s64)(rows * (4 + (vd_view_is_dense(view) ? columns / 16 : columns)));
+}
 
 /* Runs a map over one plane. Its views start at the first element. */
 void vd_map_run(struct vd_core *core, const struct vd_map *map, u32 rows, u32 columns);

@@ -61,6 +61,7 @@ void vd_copy_plane(struct vd_core *core, struct vd_view dst, struct vd_view src,
 	}
 	vd_tile_charge(core, &dst, rows, columns);
 	vd_tile_charge(core, &src, rows, columns);
+	vd_allow_preemption();
 	if (vd_view_is_dense(&dst) && (short_rows || every_other)) {
 		core->simd->copy_rows(&dst, &src, rows, columns);
 		return;
@@ -112,6 +113,7 @@ static void fill_padding(struct vd_core *core, const struct vd_view *dst, const 
 				     columns, copy->fill);
 		}
 		vd_tile_charge(core, dst, rows, columns);
+		vd_allow_preemption();
 	}
 }
 
@@ -173,14 +175,18 @@ bool vd_transfer_copy(struct vd_core *core)
 	return true;
 }
 
-/* Reads it once: the process may be changing it. */
-static __always_inline u64 read_index(const struct vd_view *index, u32 plane, u32 row)
+/* Reads an index once, since the process may be changing it. False if it is not below @limit. */
+static __always_inline bool choose_row(struct vd_core *core, const struct vd_view *index, u32 plane,
+				       u32 row, u64 limit, u32 *chosen)
 {
 	const u8 *element = vd_view_at(index, plane, row, 0).base;
+	u64 value = index->type == VDAVINCI_TYPE_I32 ? (u64)READ_ONCE(*(const s32 *)element) :
+						       READ_ONCE(*(const u64 *)element);
 
-	if (index->type == VDAVINCI_TYPE_I32)
-		return READ_ONCE(*(const s32 *)element);
-	return READ_ONCE(*(const u64 *)element);
+	if (unlikely(value >= limit))
+		return vd_core_raise(core, VDAVINCI_FAULT_INDEX, value);
+	*chosen = array_index_nospec(value, limit);
+	return true;
 }
 
 struct indexed_views {
@@ -192,12 +198,11 @@ static __always_inline bool move_chosen_row(struct vd_core *core, const struct i
 {
 	const struct vdavinci_indexed *move = &core->descriptor.indexed;
 	const u32 shape[] = { 1, 1, move->shape[VDAVINCI_COLUMN] };
-	u64 chosen = read_index(&views->index, plane, row);
 	struct vd_view to, from;
+	u32 chosen;
 
-	if (chosen >= move->table_rows)
-		return vd_core_raise(core, VDAVINCI_FAULT_INDEX, chosen);
-	chosen = array_index_nospec(chosen, (u64)move->table_rows);
+	if (!choose_row(core, &views->index, plane, row, move->table_rows, &chosen))
+		return false;
 	to = vd_view_at(&views->dst, plane, gather ? row : chosen, 0);
 	from = vd_view_at(&views->src, plane, gather ? chosen : row, 0);
 	if (watched) {
@@ -219,12 +224,9 @@ static __always_inline bool move_chosen_elements(struct vd_core *core,
 			     src = vd_view_at(&views->src, plane, 0, 0),
 			     index = vd_view_at(&views->index, plane, 0, 0);
 
-	for (u32 row = 0; row < rows; row++) {
-		u64 chosen = read_index(&index, 0, row);
-
-		if (unlikely(chosen >= limit))
-			return vd_core_raise(core, VDAVINCI_FAULT_INDEX, chosen);
-		chosen = array_index_nospec(chosen, limit);
+	for (u32 row = 0, chosen; row < rows; row++) {
+		if (!choose_row(core, &index, 0, row, limit, &chosen))
+			return false;
 		move_elements(vd_view_at(&dst, 0, gather ? row : chosen, 0).base, 0,
 			      vd_view_at(&src, 0, gather ? chosen : row, 0).base, 0, 1, size);
 	}
@@ -294,6 +296,7 @@ static __always_inline bool move_indexed(struct vd_core *core, bool gather)
 		if (!move_plane(core, &views, gather, plane))
 			return false;
 		core->budget -= 2 * (s64)rows;
+		vd_allow_preemption();
 	}
 	return true;
 }

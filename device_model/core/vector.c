@@ -270,7 +270,6 @@ bool vd_vector_map(struct vd_core *core)
 	const u32 *shape = vector->shape;
 	bool empty = vd_shape_is_empty(shape);
 	const u32 per_row[] = { shape[VDAVINCI_PLANE], shape[VDAVINCI_ROW], !empty };
-	u32 output = VD_WRITE;
 	struct vd_map map;
 
 	map.reduction = vector->reduction;
@@ -280,8 +279,9 @@ bool vd_vector_map(struct vd_core *core)
 	if (!vd_tile_within(core, shape, VDAVINCI_MAX_TILE_ELEMENTS) ||
 	    !vd_tile_resolve(core, &map.src, &vector->src, shape, VD_READ) ||
 	    !vd_tile_resolve(core, &map.dst, &vector->dst, shape,
-			     output | (map.reduction ? VD_OPTIONAL : 0)) ||
-	    !vd_tile_resolve(core, &map.reduced, &vector->reduced, per_row, output | VD_OPTIONAL) ||
+			     VD_WRITE | (map.reduction ? VD_OPTIONAL : 0)) ||
+	    !vd_tile_resolve(core, &map.reduced, &vector->reduced, per_row,
+			     VD_WRITE | VD_OPTIONAL) ||
 	    !vd_map_resolve(core, &map, &vector->chain, shape))
 		return false;
 	if (vector->chain.lane_type && !has_only_integers(&map))
