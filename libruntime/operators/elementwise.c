@@ -36,12 +36,15 @@ struct view formula_shape(const struct formula *formula)
 	return shape;
 }
 
+static bool needs_float_lanes(const struct view *view)
+{
+	return view && (type_is_float(view->type) || view->type >= VDAVINCI_TYPE_I4_LOW);
+}
+
 bool formula_has_floats(const struct formula *formula)
 {
 	for (size_t i = 0; i < countof(formula->source); i++) {
-		const struct view *source = formula->source[i];
-
-		if (source && (type_is_float(source->type) || source->type >= VDAVINCI_TYPE_I4_LOW))
+		if (needs_float_lanes(formula->source[i]))
 			return true;
 	}
 	return false;
@@ -102,8 +105,7 @@ void map_launch(struct plan *plan, const struct map *map, struct elementwise_arg
 
 	chain->lane_type = VDAVINCI_LANES_I64;
 	for (size_t i = 0; i < OPERANDS; i++) {
-		if (map->views[i] && (type_is_float(map->views[i]->type) ||
-				      map->views[i]->type >= VDAVINCI_TYPE_I4_LOW))
+		if (needs_float_lanes(map->views[i]))
 			chain->lane_type = VDAVINCI_LANES_F32;
 	}
 	chain_set_steps(chain, map->steps);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "function.h"
 
+#include "formulas.h"
+
 #define MAX_ARGUMENTS (1 + VDAVINCI_MAX_INPUTS)
 
 /* A scalar decides only the kind of the type, and only if it is of a higher kind than the tensors.
@@ -54,7 +56,7 @@ aclnnStatus plan_function(struct plan *plan, const char *out_name, const aclTens
 			  const struct argument *arguments, enum result result,
 			  const struct vdavinci_step *steps)
 {
-	static const struct vdavinci_step square[] = { DO(SAVE), WITH(MUL, SAVED), {} };
+	static const struct vdavinci_step square[] = { SQUARED, {} };
 	struct view views[MAX_ARGUMENTS], shape, dst, exact;
 	struct formula formula = { .steps = steps };
 	uint32_t common, type;

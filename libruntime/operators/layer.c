@@ -20,7 +20,7 @@ enum { ROWS, COLUMNS, CHANNELS };
 #define POINT_GAP 16
 #define DEPTHWISE_L1_FLOATS 2400
 /* So that local memory holds a panel of plain weights, for an input that is not finite. */
-#define MAX_WINOGRAD_CHANNELS (WINOGRAD_LOCAL_FLOATS / 9 / VDAVINCI_PANEL)
+#define MAX_WINOGRAD_CHANNELS (WINOGRAD_LOCAL_FLOATS / WINOGRAD_TAPS / VDAVINCI_PANEL)
 
 static const unsigned char layer_elf[] = {
 #embed "libruntime/operators/kernels/layer.elf"

@@ -7,7 +7,7 @@
 #include "rows.h"
 
 #define RECIPROCAL_DEVIATION(count, eps) \
-	STEPS(BY(DIV, (float)(count)), BY(ADD, (float)(eps)), DO(SQRT), DO(RECIPROCAL))
+	STEPS(BY(DIV, (float)(count)), BY(ADD, (float)(eps)), RECIPROCAL_OF_ROOT)
 #define TENSORS(...) ((const struct view *const[OPERANDS]){ __VA_ARGS__ })
 
 void plan_softmax(struct plan *plan, const struct view *y, const struct view *x, size_t axis);

@@ -14,7 +14,7 @@
 
 static bool is_float(aclDataType type)
 {
-	return type == ACL_FLOAT || type == ACL_FLOAT16 || type == ACL_BF16;
+	return type_is_float(type_of_acl(type));
 }
 
 aclError check_weight_config(const vdtfConfig *config, aclDataType source_type)

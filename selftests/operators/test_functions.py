@@ -304,7 +304,9 @@ def test_a_float_scalar_saturates_as_an_integer_element(dtype):
 def test_scalars_that_would_be_misread_are_refused():
     assert_refused(INVALID, "step is 0.5", "Arange", 0, 2, 0.5, out(4, np.int32))
     assert_refused(INVALID, "start is -1.5", "Arange", -1.5, 2, 1, out(4, np.int32))
-    assert_refused(INVALID, "value is 9223372036854775808", "InplaceFillScalar", out(1, BF16), 2**63)
+    assert_refused(
+        INVALID, "value is 9223372036854775808", "InplaceFillScalar", out(1, BF16), 2**63
+    )
 
 
 @pytest.mark.parametrize(

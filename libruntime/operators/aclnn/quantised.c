@@ -2,6 +2,7 @@
 /* Conversions to and from small integers, and products of them. */
 #include <string.h>
 
+#include "../formulas.h"
 #include "../product.h"
 
 #define DEFAULT_SHIFT_THRESHOLD 0.75F
@@ -60,7 +61,7 @@ static aclnnStatus read_conversion(struct plan *plan, struct view *src, const ac
 								 fit_shape(plan, dst, src));
 	TRY(along_axis(plan, factor, src, channel, 1) ?: along_axis(plan, shift, src, channel, 0));
 	if (sqrtMode)
-		*factor = VALUE(F32, OF(factor), DO(SAVE), WITH(MUL, SAVED));
+		*factor = VALUE(F32, OF(factor), SQUARED);
 	return ACLNN_SUCCESS;
 }
 
@@ -77,7 +78,7 @@ OPERATOR(
 	} modes[] = {
 		{ "round", STEPS(WITH(MUL_ADD, X1, X2), DO(ROUND)) },
 		{ "floor", STEPS(WITH(MUL_ADD, X1, X2), DO(FLOOR)) },
-		{ "ceil", STEPS(WITH(MUL_ADD, X1, X2), BY(MUL, -1), DO(FLOOR), BY(MUL, -1)) },
+		{ "ceil", STEPS(WITH(MUL_ADD, X1, X2), CEILING) },
 		{ "trunc", STEPS(WITH(MUL_ADD, X1, X2)) },
 	};
 	struct view factor, shift;

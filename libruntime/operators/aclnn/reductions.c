@@ -3,6 +3,7 @@
  * keepDim changes nothing. */
 #include <math.h>
 
+#include "../formulas.h"
 #include "../operator.h"
 #include "../order.h"
 
@@ -104,11 +105,9 @@ OPERATOR(
 			    p > 0  ? MAX :
 				     MIN);
 	} else if (p == 0) {
-		plan_reduce(plan, &norm.dst, FORMULA(OF(&norm.src), BY(EQUAL, 0), BY(EQUAL, 0)),
-			    norm.axes, SUM);
+		plan_reduce(plan, &norm.dst, FORMULA(OF(&norm.src), TRUTH), norm.axes, SUM);
 	} else if (p == 2) {
-		sum = plan_reduced(plan, FORMULA(OF(&norm.src), DO(SAVE), WITH(MUL, SAVED)),
-				   norm.axes, SUM);
+		sum = plan_reduced(plan, FORMULA(OF(&norm.src), SQUARED), norm.axes, SUM);
 		MAP(&norm.dst, OF(&sum), DO(SQRT));
 	} else {
 		sum = plan_reduced(plan, FORMULA(OF(&norm.src), DO(ABS), BY(POW, p)), norm.axes,

@@ -4,6 +4,7 @@
 
 #include <vdavinci/tiling.h>
 
+#define WINOGRAD_TAPS (3 * 3)
 /* What local memory holds of transformed tiles and of their products. */
 #define WINOGRAD_LOCAL_FLOATS (224 * 1024)
 

@@ -2,7 +2,6 @@
 /* Device code: a 3 by 3 convolution through Winograd's transform. */
 #include "layer.h"
 
-#define TAPS 9
 /* Within the cube's limits, for any number of channels. */
 #define DIRECT_PIXELS 64
 
@@ -66,15 +65,15 @@ static void recover_taps(float *taps, const struct vdavinci_layer *product, uint
 	};
 	const float (*inverse)[6] = inverses[side == 6];
 	const uint32_t points = side * side, each = product->channels * VDAVINCI_PANEL;
-	float square[TAPS][36];
+	float square[WINOGRAD_TAPS][36];
 
-	for (uint32_t tap = 0; tap < TAPS; tap++) {
+	for (uint32_t tap = 0; tap < WINOGRAD_TAPS; tap++) {
 		for (uint32_t point = 0; point < points; point++)
 			square[tap][point] =
 				inverse[tap / 3][point / side] * inverse[tap % 3][point % side];
 	}
 	vd_matmul(&(struct vdavinci_cube){
-		1, TAPS, each, points, .out = vd_rows(taps, VDAVINCI_TYPE_F32, each),
+		1, WINOGRAD_TAPS, each, points, .out = vd_rows(taps, VDAVINCI_TYPE_F32, each),
 		.a = vd_rows(square, VDAVINCI_TYPE_F32, 36),
 		.b = vd_rows((void *)weights, product->weights.type, each) });
 }

@@ -275,8 +275,7 @@ VD_TEMPLATE void vd_attention_accumulate(const struct vd_attention *args,
 
 /*
  * @seen is how many keys the first of the @rows sees, which may be none or more than there are.
- * With
- * @pages, the keys and values are in pages of tile_keys rows, and that has the number of each.
+ * With @pages, the keys and values are in pages of tile_keys rows, and that has the number of each.
  */
 VD_TEMPLATE void vd_attention_keys(const struct vd_attention *args, struct vd_attention_state *s,
 				   const uint64_t *address, uint32_t rows, int64_t seen,
