@@ -14,13 +14,12 @@
 #define WORD(value) ((u64)(s32)(value))
 #define ADDRESS_OF(insn) (VDAVINCI_CODE_BASE + ((insn) - code) * sizeof(u32))
 
-#define GOTO_CASE(name)    \
-	case VD_OP_##name: \
-		goto op_##name;
-
 #ifdef VD_RETPOLINES
 /* An indirect jump would be several times slower than these comparisons. */
 /* clang-format off */
+#define GOTO_CASE(name)    \
+	case VD_OP_##name: \
+		goto op_##name;
 #define BELOW(name, lower, upper) \
 	if (insn->handler < VD_OP_##name) { \
 		lower \
@@ -45,10 +44,15 @@
 		VD_OTHER_OPS(GOTO_CASE) \
 	} \
 	goto checkpoint
+#define DISPATCH_CHECKPOINT() \
+	switch (insn->op) { \
+		VD_OPS(GOTO_CASE) \
+	}
 /* clang-format on */
 #else
 #define LABEL_OF(name) &&op_##name,
 #define DISPATCH() goto *labels[insn->handler]
+#define DISPATCH_CHECKPOINT() goto *labels[insn->op]
 /* clang-format off */
 #define DISPATCH_FIRST() \
 	static const void *const labels[] = { \
@@ -272,9 +276,7 @@ static noinline __attribute__((__aligned__(4096))) void interpret(struct vd_core
 checkpoint:
 	if (retired + (insn - run) >= allowed)
 		goto stop;
-	switch (insn->op) {
-		VD_OPS(GOTO_CASE)
-	}
+	DISPATCH_CHECKPOINT();
 op_NOP:
 	NEXT();
 op_JAL:

@@ -163,8 +163,9 @@ aclnnStatus cube_flags(const struct plan *plan, int8_t cubeMathType, const struc
 
 static int64_t saturated(double value, uint32_t type)
 {
-	int64_t most = type == U8 ? UINT8_MAX : INT64_MAX >> (64 - 8 * vdavinci_type_size(type)),
-		least = type == U8 ? 0 : -most - 1;
+	__int128 values = (__int128)1 << 8 * vdavinci_type_size(type);
+	int64_t least = type == U8 ? 0 : (int64_t)(-values / 2),
+		most = (int64_t)(least + values - 1);
 
 	if (isnan(value))
 		return 0;
