@@ -201,6 +201,10 @@ static noinline __attribute__((__aligned__(4096))) void interpret(struct vd_core
 
 	/* clang-format off */
 	DISPATCH_FIRST();
+checkpoint:
+	if (retired + (insn - run) >= allowed)
+		goto stop;
+	DISPATCH_CHECKPOINT();
 
 	SET(ADDI, RD, RS1 + IMM);
 	SET(SLTI, RD, (s64)RS1 < (s64)IMM);
@@ -273,10 +277,6 @@ static noinline __attribute__((__aligned__(4096))) void interpret(struct vd_core
 	FLOAT_CASES(S, D, float, __builtin_sqrtf);
 	FLOAT_CASES(D, S, double, __builtin_sqrt);
 
-checkpoint:
-	if (retired + (insn - run) >= allowed)
-		goto stop;
-	DISPATCH_CHECKPOINT();
 op_NOP:
 	NEXT();
 op_JAL:
