@@ -162,7 +162,7 @@ aclError fail_to_allocate(const struct device *device, size_t size, bool on_host
 	if (err == -ENOSPC)
 		return FAIL(ACL_ERROR_RT_MEMORY_ALLOCATION,
 			    "Free some, or make fewer and larger ones.",
-			    "device %u has its limit of %u allocations", device->id,
+			    "device %u has its limit of %u allocations and mappings", device->id,
 			    VDAVINCI_MAX_BINDINGS);
 	if (err != -ENOMEM || on_host)
 		return fail_request(on_host ? "pin that many bytes" : "allocate memory", err);

@@ -139,7 +139,7 @@ aclError aclrtIpcMemImportByKey(void **devPtr, const char *key, uint64_t flags)
 	err = import ? region_create(&region) : -ENOMEM;
 	if (err) {
 		free(import);
-		return fail_request("map the memory", err);
+		return fail_to_allocate(context->device, offer.size, false, err);
 	}
 	*devPtr = (void *)region.extent.address;
 	*import = (struct import){ .ticket = ticket, .pointer = *devPtr };

@@ -200,7 +200,7 @@ aclError aclrtMapMem(void *virPtr, size_t size, size_t offset, aclrtDrvMemHandle
 		return FAIL(ACL_ERROR_RT_PARAM_INVALID, "Call aclrtUnmapMem() first.",
 			    "some of the %zu bytes at virPtr (%p) are mapped already", size,
 			    virPtr);
-	return err ? fail_request("map the block", err) : ACL_SUCCESS;
+	return err ? fail_to_allocate(block->buffer->device, size, false, err) : ACL_SUCCESS;
 }
 
 aclError aclrtUnmapMem(void *virPtr)

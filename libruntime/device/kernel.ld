@@ -27,6 +27,8 @@ SECTIONS
 	/DISCARD/ : { *(.eh_frame .eh_frame_hdr) }
 }
 
+ASSERT(SIZEOF(.text) <= 4M, "the code needs more than 4 MiB")
+ASSERT(SIZEOF(.rodata) + SIZEOF(.got) <= 16M, "constants need more than 16 MiB")
 ASSERT(SIZEOF(.data) + SIZEOF(.bss) <= 896K, "static variables need more than 896 KiB of local memory")
 ASSERT(SIZEOF(.init_array) == 0, "a kernel cannot have global constructors")
 ASSERT(SIZEOF(.tdata) == 0, "a kernel cannot have thread-local variables: static ones are per block")
