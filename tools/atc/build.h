@@ -26,7 +26,10 @@ const float *reals_of(struct tensor *tensor);
 /* Whether it is a constant with one element, which it then stores. */
 bool is_number(struct tensor *tensor, float *value);
 
-/* All others: passes/shapes.c. One size of a reshape may be -1. */
+/* Refuses more dimensions than a tensor can have. */
+void check_room(size_t rank);
+
+/* One size of a reshape may be -1. */
 struct tensor *reshape(struct tensor *x, size_t rank, const int64_t *sizes);
 struct tensor *reshape_like(struct tensor *x, const struct view *shape);
 struct tensor *insert_axis(struct tensor *x, size_t position);

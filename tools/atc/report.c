@@ -66,7 +66,9 @@ void *allocate(size_t count, size_t size)
 	static char *next;
 	static size_t left;
 
-	if (ckd_mul(&size, size, count) || size > CHUNK_SIZE / 16) {
+	if (ckd_mul(&size, size, count))
+		size = SIZE_MAX;
+	if (size > CHUNK_SIZE / 16) {
 		chunks = g_slist_prepend(chunks, g_try_malloc0(size));
 		if (!chunks->data)
 			fail(BAD_MODEL, "Free some memory, or convert a smaller model.",

@@ -25,11 +25,8 @@ static void literal(struct call *call)
 static void constant_of_shape(struct call *call)
 {
 	const struct attribute *value = attribute(call, "value");
-	struct ints sizes = integers_of(IN(0));
-	struct view shape;
+	struct view shape = read_shape(IN(0));
 
-	axes_of((struct ints){}, sizes.count);
-	shape = view_shaped(sizes.count, sizes.values);
 	*call->out = expand(value && value->literal ?
 				    reshape(tensor_of_literal(value->literal), 0, nullptr) :
 				    real(0),

@@ -12,7 +12,7 @@ struct tensor *take(struct tensor *table, struct tensor *index, size_t axis)
 	struct view shape = table->view;
 	struct tensor *taken;
 
-	axes_of((struct ints){}, shape.rank + rank_of(index) - 1);
+	check_room(shape.rank + rank_of(index) - 1);
 	if (index->is_constant && elements_of(index) == 1)
 		taken = slice(table, axis, only_integer(index), 1, 1);
 	else
@@ -71,7 +71,7 @@ static void gather_tuples(struct call *call)
 	int64_t batches = view_span(table, 0, batch);
 	struct view shape = index->view;
 
-	axes_of((struct ints){}, shape.rank + table->rank - batch - count);
+	check_room(shape.rank + table->rank - batch - count);
 	for (size_t i = batch + count; i < table->rank; i++)
 		shape.axis[shape.rank++].size = view_size(table, i);
 	index = reshape(index, SIZES(batches, view_span(&index->view, batch, rank_of(index)), 1));

@@ -100,8 +100,7 @@ uint32_t axes_of(struct ints axes, size_t rank)
 {
 	uint32_t bits = 0;
 
-	SUPPORT(rank <= MAX_RANK, "a tensor would have %zu dimensions, and the limit is %d", rank,
-		MAX_RANK);
+	check_room(rank);
 	for (size_t i = 0; i < axes.count; i++)
 		bits |= 1U << axis_of(axes.values[i], rank);
 	return bits;
@@ -116,6 +115,14 @@ int64_t only_integer(struct tensor *tensor)
 {
 	EXPECT(elements_of(tensor) == 1, "an input is %s, not one number", SHAPE(&tensor->view));
 	return *integers_of(tensor).values;
+}
+
+struct view read_shape(struct tensor *tensor)
+{
+	struct ints sizes = integers_of(tensor);
+
+	check_room(sizes.count);
+	return view_shaped(sizes.count, sizes.values);
 }
 
 struct tensor *tensor_of_literal(const struct literal *literal)

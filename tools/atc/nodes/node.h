@@ -63,6 +63,8 @@ size_t axis_of(int64_t axis, size_t rank);
 /* As bits. */
 uint32_t axes_of(struct ints axes, size_t rank);
 int64_t only_integer(struct tensor *tensor);
+/* The shape whose sizes are the elements of a constant. */
+struct view read_shape(struct tensor *tensor);
 struct tensor *tensor_of_literal(const struct literal *literal);
 
 /* An index that may count from the end of @size. */

@@ -78,7 +78,7 @@ static struct tensor *arrange(struct term term, const char *labels)
 	int64_t order[MAX_RANK], sizes[MAX_RANK];
 	uint32_t summed = axes_from(term.tensor, 0);
 
-	axes_of((struct ints){}, rank);
+	check_room(rank);
 	for (size_t i = 0; i < rank; i++) {
 		const char *own = strchr(term.labels, labels[i]);
 
@@ -128,7 +128,7 @@ static struct term contract(struct term a, struct term b, const char *needed)
 	struct view shape = sides[0]->view;
 	struct term result = {};
 
-	axes_of((struct ints){}, max(strlen(labels), outer + 2));
+	check_room(max(strlen(labels), outer + 2));
 	shape.rank = splits[0];
 	for (size_t i = splits[1]; i < rank_of(sides[1]); i++)
 		shape.axis[shape.rank++].size = size_of(sides[1], (int64_t)i);

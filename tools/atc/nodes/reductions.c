@@ -168,11 +168,8 @@ static void cumulate(struct call *call)
 
 static void cumulate_logarithms(struct call *call)
 {
-	struct op *op = along_axis(OP_SCAN, IN(0), GET_AXIS(0, IN(0)));
-
 	EXPECT(type_is_float(type_of(IN(0))), "its input is not floats");
-	op->with.step = VDAVINCI_STEP_LOG;
-	*call->out = op->out;
+	*call->out = scan(IN(0), GET_AXIS(0, IN(0)), VDAVINCI_STEP_LOG);
 }
 
 /* clang-format off */

@@ -2,15 +2,9 @@
 /* Nodes that only move elements. */
 #include "node.h"
 
-static struct view shape_of(struct ints sizes)
-{
-	axes_of((struct ints){}, sizes.count);
-	return view_shaped(sizes.count, sizes.values);
-}
-
 static void reshape_node(struct call *call)
 {
-	struct view shape = shape_of(integers_of(IN(1)));
+	struct view shape = read_shape(IN(1));
 	bool copies_zeros = !get_integer(call, "allowzero", 0);
 	int64_t sizes[MAX_RANK];
 
@@ -66,7 +60,7 @@ static void transpose_node(struct call *call)
 
 static void expand_node(struct call *call)
 {
-	struct view shape = broadcast(IN(0)->view, shape_of(integers_of(IN(1))));
+	struct view shape = broadcast(IN(0)->view, read_shape(IN(1)));
 
 	*call->out = expand(IN(0), &shape);
 }

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Shape inference: the rule for each kind of operation, which runs as one is added. */
+#include "build.h"
+
 #include <stdckdint.h>
 
-#include "../build.h"
-#include "../chain.h"
+#include "chain.h"
 #include "libruntime/operators/layer.h"
 
 static struct op *unary(enum op_kind kind, struct tensor *x, const struct view *shape)
@@ -16,7 +17,7 @@ static void check_axis(const struct tensor *x, size_t axis)
 	EXPECT(axis < rank_of(x), "a tensor of %s has too few dimensions", SHAPE(&x->view));
 }
 
-static void check_room(size_t rank)
+void check_room(size_t rank)
 {
 	SUPPORT(rank <= MAX_RANK, "a tensor would have %zu dimensions, and the limit is %d", rank,
 		MAX_RANK);
