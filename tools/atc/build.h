@@ -25,6 +25,8 @@ struct ints integers_of(struct tensor *tensor);
 const float *reals_of(struct tensor *tensor);
 /* Whether it is a constant with one element, which it then stores. */
 bool is_number(struct tensor *tensor, float *value);
+/* Among the elements of a constant. NaN if one is. */
+float largest_magnitude(struct tensor *tensor);
 
 /* Refuses more dimensions than a tensor can have. */
 void check_room(size_t rank);

@@ -178,6 +178,14 @@ bool is_number(struct tensor *tensor, float *value)
 	return true;
 }
 
+float largest_magnitude(struct tensor *tensor)
+{
+	uint32_t all = (1U << rank_of(tensor)) - 1;
+
+	return *reals_of(FN(F32, (reduce(tensor, all, LEAST), reduce(tensor, all, GREATEST)),
+			    NEGATED, WITH(MAX, X1), BY(MAX, 0)));
+}
+
 void fold_constants(void)
 {
 	for (size_t i = 0, count = graph->ops->len; i < count; i++) {

@@ -36,13 +36,7 @@ static bool takes_affine(const struct op *layer, bool shifts)
 /* An infinite weight would turn a zero of the input into NaN. */
 static bool is_finite(struct tensor *vector)
 {
-	const float *numbers = reals_of(vector);
-
-	for (int64_t i = 0; i < elements_of(vector); i++) {
-		if (!isfinite(numbers[i]))
-			return false;
-	}
-	return true;
+	return isfinite(largest_magnitude(vector));
 }
 
 static struct tensor *absorb(struct op *op)
@@ -71,8 +65,9 @@ static struct tensor *absorb(struct op *op)
 	weights = layer->in[IN_WEIGHTS];
 	bias = layer->in[IN_BIAS];
 	if (scale) {
-		weights = weights ? OP(MUL, weights,
-				       layer->kind == OP_CONVOLUTION ? along(scale, 0, 4) : scale) :
+		weights = weights ? scale_weights(weights, layer->kind == OP_CONVOLUTION ?
+								   along(scale, 0, 4) :
+								   scale) :
 				    scale;
 		bias = bias ? OP(MUL, scale, bias) : nullptr;
 	}

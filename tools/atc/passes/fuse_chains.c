@@ -30,8 +30,10 @@ static bool bridge(struct chain *chain, const struct op *first, bool floats, str
 
 	if (first->kind == OP_MAP && has_floats(chain, type) != floats)
 		return false;
+	/* The cube's own sums are whole. Any other result is truncated as it is stored. */
 	if (first->kind != OP_MAP && type == I32)
-		return floats && !chain->length;
+		return floats && !chain->length && !type_is_float(type_of(first->in[IN_X])) &&
+		       !first->in[IN_SCALE];
 	if (type_is_float(type))
 		return type == F32 || type == chain->start->view.type;
 	if (!floats || type == BOOL)

@@ -104,7 +104,7 @@ static void take_weights(struct op *op, const struct op *norm)
 		op_set_input(op, IN_BIAS,
 			     op->in[IN_BIAS] ? OP(ADD, shift, op->in[IN_BIAS]) : shift);
 	}
-	op_set_input(op, IN_WEIGHTS, OP(MUL, weights, along(norm->in[IN_WEIGHTS], 0, 2)));
+	op_set_input(op, IN_WEIGHTS, scale_weights(weights, along(norm->in[IN_WEIGHTS], 0, 2)));
 }
 
 size_t fuse_norms_with_products(void)

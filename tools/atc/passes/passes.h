@@ -49,6 +49,8 @@ struct memory_sizes plan_memory(void);
 
 /* A constant as one F32 for each output channel of a layer; NULL if it is anything else. */
 struct tensor *channel_vector(struct tensor *tensor, const struct op *layer);
+/* The product of two constants: as F16 if the weights are and it fits, or else as F32. */
+struct tensor *scale_weights(struct tensor *weights, struct tensor *scale);
 /* Whether @user is all that reads @tensor. */
 bool is_only_for(const struct tensor *tensor, const struct op *user);
 

@@ -6,6 +6,7 @@
 #include "passes.h"
 
 #define LARGEST_HALF 65504
+#define LEAST_NORMAL_HALF 0x1p-14F
 
 static size_t halved;
 
@@ -36,14 +37,25 @@ static bool wants_halves(const struct op *op)
 	       (op->kind == OP_POOL && type_of(op->in[0]) == F16);
 }
 
+static bool is_normal_half(float magnitude)
+{
+	return magnitude >= LEAST_NORMAL_HALF && magnitude <= LARGEST_HALF;
+}
+
 static bool fits_halves(struct tensor *weights)
 {
-	uint32_t all = (1U << rank_of(weights)) - 1;
-	float least, greatest;
+	float largest = largest_magnitude(weights);
 
-	return is_number(reduce(weights, all, LEAST), &least) &&
-	       is_number(reduce(weights, all, GREATEST), &greatest) && least >= -LARGEST_HALF &&
-	       greatest <= LARGEST_HALF;
+	return !largest || is_normal_half(largest);
+}
+
+struct tensor *scale_weights(struct tensor *weights, struct tensor *scale)
+{
+	struct tensor *halves = type_of(weights) == F16 ? OP(MUL, weights, scale) : nullptr;
+
+	return halves && is_normal_half(largest_magnitude(halves)) ?
+		       halves :
+		       FN(F32, (weights, scale), WITH(MUL, X1));
 }
 
 static struct tensor *choose_type(struct op *op)

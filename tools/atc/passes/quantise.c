@@ -3,6 +3,9 @@
 #include "libruntime/operators/layer.h"
 #include "passes.h"
 
+/* So many products of bytes, each less its zero point, always fit an I32. */
+#define MAX_TERMS (INT32_MAX / (UINT8_MAX * UINT8_MAX))
+
 struct operand {
 	struct quantised numbers;
 	struct tensor *scale;
@@ -38,18 +41,36 @@ static bool find_operand(struct tensor *tensor, size_t channel_axis, struct oper
 	return true;
 }
 
+static bool suits_the_cube(const struct op *op)
+{
+	const struct tensor *weights = op->in[IN_WEIGHTS];
+
+	if (op->kind == OP_PRODUCT)
+		return size_of(weights, -2) <= MAX_TERMS;
+	return view_span(&weights->view, 1, 4) <= MAX_TERMS &&
+	       dense_fits(&op->with.window, size_of(weights, 1)) &&
+	       (op->with.groups == 1 || size_of(weights, 1) > 1);
+}
+
+/* Whether a bias was quantised in units of @scale. */
+static bool is_in_units(const struct tensor *bias, struct tensor *scale)
+{
+	const struct op *op = made_by(bias, OP_MAP);
+
+	return op && op->role == DEQUANTISES && type_of(op->in[0]) == I32 &&
+	       op->scale->is_constant &&
+	       largest_magnitude(FN(F32, (op->scale, scale), WITH(DIV, X1), BY(SUB, 1))) < 1e-6F;
+}
+
 static struct tensor *convert(struct op *op)
 {
 	struct tensor *scale, *sums, *bias = op->kind == OP_CONVOLUTION ? op->in[IN_BIAS] : nullptr,
 				     *result;
-	struct op *quantised_bias = made_by(bias, OP_MAP);
-	bool convolves = op->kind == OP_CONVOLUTION;
+	bool convolves = op->kind == OP_CONVOLUTION, quantised_bias;
 	struct operand x, weights;
 
 	if ((!convolves && op->kind != OP_PRODUCT) || op->out->is_constant ||
-	    !type_is_float(type_of(op->out)) ||
-	    (convolves && (!dense_fits(&op->with.window, size_of(op->in[IN_WEIGHTS], 1)) ||
-			   (op->with.groups > 1 && size_of(op->in[IN_WEIGHTS], 1) == 1))) ||
+	    !type_is_float(type_of(op->out)) || !suits_the_cube(op) ||
 	    !find_operand(op->in[IN_X], MAX_RANK, &x) ||
 	    !find_operand(op->in[IN_WEIGHTS], convolves ? 0 : rank_of(op->in[IN_WEIGHTS]) - 1,
 			  &weights))
@@ -59,10 +80,8 @@ static struct tensor *convert(struct op *op)
 		return FN(type_of(op->out), (integer_product(x.numbers, weights.numbers), scale),
 			  WITH(MUL, X1));
 
-	/* A bias that was quantised is in units of that scale. Any other is added afterwards. */
-	if (quantised_bias &&
-	    (quantised_bias->role != DEQUANTISES || type_of(quantised_bias->in[0]) != I32))
-		quantised_bias = nullptr;
+	/* The sums start from such a bias. Any other is added afterwards. */
+	quantised_bias = is_in_units(bias, scale);
 	sums = integer_convolution(
 		x.numbers, weights.numbers,
 		quantised_bias ? FN(I32, (bias, scale), WITH(DIV, X1), DO(ROUND)) : nullptr,
