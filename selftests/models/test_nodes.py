@@ -12,7 +12,7 @@ from onnx.backend.test.loader import load_model_tests
 
 import om
 
-LEAST_PASSING = 1000
+LEAST_PASSING = 1579
 # Where each type has inputs that fix a shape or an option. They may become constants.
 FIXING_INPUTS = {
     "AffineGrid": [1], "BlackmanWindow": [0], "CenterCropPad": [1], "ConstantOfShape": [0], "CumProd": [1], "CumSum": [1],

@@ -305,7 +305,9 @@ struct tensor *mean(struct tensor *x, uint32_t axes)
 	/* A pool takes the division and what follows it as its epilogue. */
 	bool pools = rank_of(x) == 4 && axes == 0b1100 && type_of(x) == F32 && elements_of(x) &&
 		     depthwise_fits(&whole);
-	struct tensor *sum = pools ? pool(x, &whole, SUM) : reduce(x, axes, SUM);
+	struct tensor *sum =
+		pools ? pool(x, &whole, SUM) :
+			reduce(type_is_float(type_of(x)) ? x : cast(x, I64), axes, SUM);
 
 	return OP(DIV, sum, integer(elements_of(x) / max(elements_of(sum), 1)));
 }

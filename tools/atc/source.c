@@ -17,19 +17,41 @@ static void add_names(GPtrArray *reads, struct names names)
 		g_ptr_array_add(reads, (void *)names.name[i]);
 }
 
-/* A subgraph may read any value from outside it. The importer has limited their nesting. */
-static void add_reads(GPtrArray *reads, const struct node *node) /* NOLINT(misc-no-recursion) */
+/* NOLINTBEGIN(misc-no-recursion): the importer has limited the nesting of subgraphs */
+static void add_reads(GPtrArray *reads, const struct node *node);
+
+/* What a subgraph reads from outside. A value of its own may have the name of a later one there. */
+static void add_outer_reads(GPtrArray *reads, const struct source_graph *inner)
+{
+	g_autoptr(GHashTable) own = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GPtrArray) all = g_ptr_array_new();
+
+	for (size_t i = 0; i < inner->literal_count; i++)
+		g_hash_table_add(own, (void *)inner->literals[i].name);
+	for (size_t i = 0; i < inner->input_count; i++)
+		g_hash_table_add(own, (void *)inner->inputs[i].name);
+	for (const struct node *node = inner->nodes; node < inner->nodes + inner->node_count;
+	     node++) {
+		add_reads(all, node);
+		for (size_t i = 0; i < node->outputs.count; i++)
+			g_hash_table_add(own, (void *)node->outputs.name[i]);
+	}
+	add_names(all, inner->outputs);
+	FOR_EACH(char, name, all) {
+		if (!g_hash_table_contains(own, name))
+			g_ptr_array_add(reads, name);
+	}
+}
+
+static void add_reads(GPtrArray *reads, const struct node *node)
 {
 	add_names(reads, node->inputs);
 	for (size_t i = 0; i < node->attribute_count; i++) {
-		const struct source_graph *inner = node->attributes[i].graph;
-
-		for (size_t j = 0; inner && j < inner->node_count; j++)
-			add_reads(reads, &inner->nodes[j]);
-		if (inner)
-			add_names(reads, inner->outputs);
+		if (node->attributes[i].graph)
+			add_outer_reads(reads, node->attributes[i].graph);
 	}
 }
+/* NOLINTEND(misc-no-recursion) */
 
 /* Depth first, over the vertices in state @from. They end up in state @to, and in @order. */
 static void visit(GHashTable *producers, struct vertex *root, enum state from, enum state to,

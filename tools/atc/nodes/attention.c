@@ -57,7 +57,9 @@ static struct tensor *bias_of(struct call *call, int64_t queries, int64_t keys)
 
 	if (bias) {
 		bias = type_of(bias) == BOOL ? hide_unless(nullptr, bias) : cast(bias, F32);
-		after[axis_of(-1, rank_of(bias))] = keys - size_of(bias, -1);
+		/* A short mask hides the other keys. Before opset 24, one column broadcasts. */
+		if (call->opset >= 24 || (rank_of(bias) && size_of(bias, -1) != 1))
+			after[axis_of(-1, rank_of(bias))] = keys - size_of(bias, -1);
 		bias = pad(bias, (int64_t[MAX_RANK]){}, after, real(-INFINITY));
 	}
 	right = get_integer(call, "is_causal", 0) ? 0 : right;
@@ -99,7 +101,7 @@ static void attention(struct call *call)
 	y = product(stages[WEIGHTS], shared[1]);
 	/* A query that sees no key gives zeros. */
 	if (bias) {
-		seen = FN(BOOL, (reduce(bias, 1U << (rank_of(bias) - 1), GREATEST)),
+		seen = FN(BOOL, (reduce(bias, 1U << axis_of(-1, rank_of(bias)), GREATEST)),
 			  BY(EQUAL, -INFINITY), BY(EQUAL, 0));
 		stages[WEIGHTS] = choose(seen, stages[WEIGHTS], real(0));
 		y = choose(seen, y, real(0));

@@ -30,12 +30,27 @@ static void average(struct call *call)
 	*call->out = OP(DIV, *call->out, integer((int64_t)call->inputs));
 }
 
+/* A whole exponent is exact. With another, a result that is whole must not be truncated from just
+ * below. */
+static struct tensor *power_of_integer(struct tensor *base, struct tensor *exponent)
+{
+	return choose(FN(BOOL, (exponent), DO(SAVE), DO(FLOOR), WITH(EQUAL, SAVED)),
+		      OP(POW, base, cast(exponent, I64)),
+		      FN(type_of(base), (base, exponent), WITH(POW, X1),
+			 BY(MUL, 1 + 4 * FLT_EPSILON)));
+}
+
 static void power(struct call *call)
 {
+	struct view shape = broadcast(IN(0)->view, IN(1)->view);
 	float exponent;
 
-	*call->out = is_number(IN(1), &exponent) && exponent == 2 ? OP(MUL, IN(0), IN(0)) :
-								    OP(POW, IN(0), IN(1));
+	if (is_number(IN(1), &exponent) && exponent == 2)
+		*call->out = expand(OP(MUL, IN(0), IN(0)), &shape);
+	else if (!type_is_float(type_of(IN(0))) && type_is_float(type_of(IN(1))))
+		*call->out = power_of_integer(IN(0), IN(1));
+	else
+		*call->out = OP(POW, IN(0), IN(1));
 }
 
 static void modulo(struct call *call)
@@ -84,8 +99,8 @@ static void dropout(struct call *call)
 
 static void clip(struct call *call)
 {
-	struct tensor *low = attribute(call, "min") ? real(get_real(call, "min", 0)) : OPTIONAL(1);
-	struct tensor *high = attribute(call, "max") ? real(get_real(call, "max", 0)) : OPTIONAL(2);
+	struct tensor *low = call->opset < 11 ? real(get_real(call, "min", -FLT_MAX)) : OPTIONAL(1);
+	struct tensor *high = call->opset < 11 ? real(get_real(call, "max", FLT_MAX)) : OPTIONAL(2);
 
 	*call->out = low ? FN(type_of(IN(0)), (IN(0), low), WITH(MAX, X1)) : IN(0);
 	*call->out = high ? FN(type_of(IN(0)), (*call->out, high), WITH(MIN, X1)) : *call->out;
@@ -203,17 +218,44 @@ static void arc(struct call *call)
 			     cast(angle, type_of(x));
 }
 
-/* ln(|x| + sqrt(x^2 + 1)), in a form that neither cancels nor overflows. */
-static void area_sine(struct call *call)
+/* 2 sinh(x / 2) cosh(x / 2), since exp(x) overflows before the result does. */
+static void hyperbolic_sine(struct call *call)
 {
-	struct tensor *x = IN(0), *size = FN(F32, (x), DO(ABS)),
-		      *inverse = FN(F32, (size), DO(RECIPROCAL));
+	struct tensor *up = FN(F32, (IN(0)), BY(MUL, 0.5F), DO(EXPM1)),
+		      *down = FN(F32, (IN(0)), BY(MUL, -0.5F), DO(EXPM1));
 
-	*call->out = FN(type_of(x), (inverse, inverse, size, FN(F32, (x, x), SIGN)), WITH(MUL, X1),
-			BY(ADD, 1), DO(SQRT), WITH(ADD, X1), DO(RECIPROCAL), WITH(MUL_ADD, X2, X2),
-			DO(LOG1P), WITH(MUL, X3));
+	*call->out = FN(type_of(IN(0)), (up, down, up), WITH(SUB, X1), BY(MUL, 0.5F), DO(SAVE),
+			WITH(LOAD, X2), WITH(ADD, X1), BY(ADD, 2), WITH(MUL, SAVED));
 }
 
+/* ln(x + sqrt(x^2 + 1)) for x >= 0, in a form that does not cancel. It overflows where 2x does. */
+static struct tensor *area_of(struct tensor *x)
+{
+	struct tensor *inverse = FN(F32, (x), DO(RECIPROCAL));
+
+	return FN(F32, (inverse, inverse, x), WITH(MUL, X1), BY(ADD, 1), DO(SQRT), WITH(ADD, X1),
+		  DO(RECIPROCAL), WITH(MUL_ADD, X2, X2), DO(LOG1P));
+}
+
+static void area_sine(struct call *call)
+{
+	struct tensor *x = IN(0), *size = FN(F32, (x), DO(ABS));
+	struct tensor *area = choose(FN(BOOL, (size), BY(LESS, 0x1p60F)), area_of(size),
+				     FN(F32, (size), DO(LOG), BY(ADD, (float)M_LN2)));
+
+	*call->out = FN(type_of(x), (x, x, area), SIGN, WITH(MUL, X2));
+}
+
+/* 2 asinh(sqrt((x - 1) / 2)) */
+static void area_cosine(struct call *call)
+{
+	*call->out = FN(type_of(IN(0)),
+			(area_of(FN(F32, (IN(0)), BY(SUB, 1), BY(MUL, 0.5F), DO(SQRT)))),
+			BY(MUL, 2));
+}
+
+/* exp(|x|) / 2, which overflows later than exp(|x|). */
+#define HALF_OF_EXP DO(ABS), BY(MUL, 0.5F), DO(EXP), DO(SAVE), BY(MUL, 0.5F), WITH(MUL, SAVED)
 #define SOFTPLUS \
 	DO(ABS), NEGATED, DO(EXP), DO(LOG1P), DO(SAVE), WITH(LOAD, X1), BY(MAX, 0), WITH(ADD, SAVED)
 #define UNARY(name, ...) { name, unary, 0, STEPS(__VA_ARGS__) }
@@ -223,7 +265,7 @@ static void area_sine(struct call *call)
 const struct node_type function_nodes[] = {
 	UNARY("Abs", DO(ABS)),
 	UNARY("Neg", NEGATED),
-	UNARY("Sign", SIGN),
+	UNARY("Sign", SIGN, DO(SAVE), WITH(LOAD, X1), WITH(EQUAL, X1), WITH(SELECT, SAVED, X1)),
 	UNARY("Floor", DO(FLOOR)),
 	UNARY("Ceil", CEILING),
 	UNARY("Round", DO(ROUND)),
@@ -238,10 +280,8 @@ const struct node_type function_nodes[] = {
 	UNARY("Cos", DO(COS)),
 	UNARY("Tan", DO(COS), DO(SAVE), WITH(LOAD, X1), DO(SIN), WITH(DIV, SAVED)),
 	UNARY("Tanh", DO(TANH)),
-	UNARY("Sinh", NEGATED, DO(EXPM1), DO(SAVE), WITH(LOAD, X1), DO(EXPM1), WITH(SUB, SAVED), BY(MUL, 0.5F)),
-	UNARY("Cosh", DO(EXP), DO(SAVE), DO(RECIPROCAL), WITH(ADD, SAVED), BY(MUL, 0.5F)),
+	UNARY("Cosh", HALF_OF_EXP, DO(SAVE), DO(RECIPROCAL), BY(MUL, 0.25F), WITH(ADD, SAVED)),
 	UNARY("Atanh", NEGATED, DO(LOG1P), DO(SAVE), WITH(LOAD, X1), DO(LOG1P), WITH(SUB, SAVED), BY(MUL, 0.5F)),
-	UNARY("Acosh", BY(ADD, 1), DO(SQRT), DO(SAVE), WITH(LOAD, X1), BY(SUB, 1), DO(SQRT), WITH(MUL_ADD, SAVED, X1), DO(LOG)),
 	UNARY("Relu", BY(MAX, 0)),
 	UNARY("Sigmoid", VD_SIGMOID_STEPS),
 	UNARY("HardSwish", DO(SAVE), RAMP(1 / 6.0F, 0.5F), WITH(MUL, SAVED)),
@@ -290,7 +330,9 @@ const struct node_type function_nodes[] = {
 	{ "Atan", arc, ARCTANGENT },
 	{ "Asin", arc, ARCSINE },
 	{ "Acos", arc, ARCCOSINE },
+	{ "Sinh", hyperbolic_sine },
 	{ "Asinh", area_sine },
+	{ "Acosh", area_cosine },
 	{}
 };
 /* clang-format on */

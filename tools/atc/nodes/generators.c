@@ -54,15 +54,15 @@ static void size(struct call *call)
 static void range(struct call *call)
 {
 	uint32_t type = type_of(IN(0));
-	double numbers[3], count;
+	long double numbers[3], count; /* which holds each I64 */
 
 	attribute(call, "stash_type");
 	for (size_t i = 0; i < countof(numbers); i++)
 		numbers[i] = type_is_float(type) ? *reals_of(reshape(IN(i), 0, nullptr)) :
-						   (double)only_integer(IN(i));
+						   (long double)only_integer(IN(i));
 	count = (numbers[1] - numbers[0]) / numbers[2];
 	EXPECT(numbers[2] && count < MAX_ELEMENTS, "its step is zero, or too small");
-	*call->out = reshape(FN(type, (iota((int64_t)ceil(fmax(count, 0)), 0, 1), IN(2), IN(0)),
+	*call->out = reshape(FN(type, (iota((int64_t)ceill(fmaxl(count, 0)), 0, 1), IN(2), IN(0)),
 				WITH(MUL_ADD, X1, X2)),
 			     SIZES(-1));
 }

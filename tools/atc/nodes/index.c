@@ -42,6 +42,17 @@ static void gather_elements(struct call *call)
 	*call->out = gather(table, from_start(index, size_of(table, (int64_t)axis)), axis);
 }
 
+/* @flat, with one more axis of @size. It is negative once a place is outside its axis, where it
+ * would name another element. */
+static struct tensor *add_axis(struct tensor *flat, struct tensor *place, int64_t size)
+{
+	return FN(I64,
+		  (place, integer(size - 1),
+		   FN(I64, (place, flat, integer(size)), WITH(ADD_PRODUCT, X1, X2))),
+		  DO(SAVE), BY(MAX, 0), WITH(MIN, X1), WITH(EQUAL, SAVED),
+		  WITH(SELECT, X2, IMMEDIATE, 0, -1));
+}
+
 /* One index for @count axes of @table from @first on, out of one for each. */
 static struct tensor *flat_index(const struct tensor *table, size_t first, struct tensor *indices,
 				 size_t *count)
@@ -55,10 +66,9 @@ static struct tensor *flat_index(const struct tensor *table, size_t first, struc
 	for (size_t i = 0; i < *count; i++) {
 		int64_t size = size_of(table, (int64_t)(first + i));
 
-		flat = FN(I64,
-			  (from_start(element(indices, rank_of(indices) - 1, (int64_t)i), size),
-			   flat, integer(size)),
-			  WITH(ADD_PRODUCT, X1, X2));
+		flat = add_axis(
+			flat, from_start(element(indices, rank_of(indices) - 1, (int64_t)i), size),
+			size);
 	}
 	return flat;
 }
@@ -109,8 +119,7 @@ static void scatter_elements(struct call *call)
 					       from_start(index, size_of(table, i)) :
 					       iota(size_of(index, i), i, rank_of(table));
 
-		flat = FN(I64, (place, flat, integer(size_of(table, i))),
-			  WITH(ADD_PRODUCT, X1, X2));
+		flat = add_axis(flat, place, size_of(table, i));
 	}
 	*call->out = reshape_like(scatter(reshape(table, SIZES(-1)), reshape(flat, SIZES(-1)),
 					  reshape(IN(2), SIZES(-1)), 0),

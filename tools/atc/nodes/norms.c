@@ -32,7 +32,9 @@ static struct tensor *as_row(struct tensor *weights, const struct tensor *x, siz
 
 static void layer_norm(struct call *call)
 {
-	struct tensor *x = IN(0), *weights, *bias = nullptr, *y;
+	/* The result has the type of the weights, which for an RMS norm may be another. */
+	struct tensor *x = type_of(IN(0)) == type_of(IN(1)) ? IN(0) : cast(IN(0), F32), *weights,
+		      *bias = nullptr, *y;
 	size_t axis = GET_AXIS(-1, x);
 	float epsilon = get_epsilon(call);
 	struct view rows = x->view;
@@ -46,7 +48,7 @@ static void layer_norm(struct call *call)
 			      epsilon),
 			 &x->view);
 	y = weights ? y : OP(MUL, y, IN(1));
-	call->out[0] = OPTIONAL(2) && !bias ? OP(ADD, y, IN(2)) : y;
+	call->out[0] = cast(OPTIONAL(2) && !bias ? OP(ADD, y, IN(2)) : y, type_of(IN(1)));
 	if (WANTS(1) || WANTS(2)) {
 		call->out[1] = mean(x, axes_from(x, axis));
 		call->out[2] =

@@ -19,9 +19,12 @@ static void matmul(struct call *call)
 	*call->out = multiply(IN(0), IN(1));
 }
 
+/* Integers stay exact if the factor is whole. */
 static struct tensor *scaled(struct tensor *x, float factor)
 {
-	return factor == 1 ? x : OP(MUL, x, real(factor));
+	bool whole = !type_is_float(type_of(x)) && factor == truncf(factor);
+
+	return factor == 1 ? x : OP(MUL, x, cast(real(factor), whole ? I64 : F32));
 }
 
 static void gemm(struct call *call)

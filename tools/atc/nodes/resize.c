@@ -14,7 +14,8 @@ enum mapping {
 	ASYMMETRIC,
 	TF_HALF_PIXEL
 };
-enum rounding { PREFER_FLOOR, PREFER_CEIL, FLOOR, CEIL };
+/* Before opset 11 it is down where an axis grows, and up where it shrinks. */
+enum rounding { PREFER_FLOOR, PREFER_CEIL, FLOOR, CEIL, BY_SCALE };
 
 struct resize {
 	enum mode mode;
@@ -43,11 +44,12 @@ static double source_place(const struct resize *resize, size_t axis, double sour
 	/* clang-format on */
 }
 
-static double nearest(const struct resize *resize, double place)
+static double nearest(const struct resize *resize, size_t axis, double place)
 {
 	/* As binary32, so that a scale's rounding does not move a place off a whole or a half. */
 	double near = (float)place;
-	const double rounded[] = { ceil(near - 0.5), floor(near + 0.5), floor(near), ceil(near) };
+	const double rounded[] = { ceil(near - 0.5), floor(near + 0.5), floor(near), ceil(near),
+				   resize->scale[axis] < 1 ? ceil(near) : floor(near) };
 
 	return rounded[resize->rounding];
 }
@@ -83,7 +85,7 @@ static struct tensor *resize_axis(const struct resize *resize, struct tensor *x,
 
 		for (int64_t tap = 0; tap < taps; tap++) {
 			double place = resize->mode ? floor(centre) + (double)(tap + 1 - side) :
-						      nearest(resize, centre);
+						      nearest(resize, axis, centre);
 			double inside = fmin(fmax(place, 0), (double)source - 1);
 
 			places[tap * size + i] = (int64_t)inside;
@@ -151,7 +153,7 @@ static void resize_node(struct call *call)
 		      CHOICE("coordinate_transformation_mode", "half_pixel", "half_pixel_symmetric",
 			     "pytorch_half_pixel", "align_corners", "asymmetric",
 			     "tf_half_pixel_for_nn"),
-		old ? FLOOR :
+		old ? BY_SCALE :
 		      CHOICE("nearest_mode", "round_prefer_floor", "round_prefer_ceil", "floor",
 			     "ceil"),
 		get_real(call, "cubic_coeff_a", -0.75F),
@@ -168,7 +170,9 @@ static void resize_node(struct call *call)
 		if (resize.scale[axis] && resize.scale[axis] != 1)
 			x = resize_axis(&resize, x, axis);
 	}
-	*call->out = cast(x, type_of(IN(0)));
+	*call->out = type_of(x) == type_of(IN(0)) || type_is_float(type_of(IN(0))) ?
+			     cast(x, type_of(IN(0))) :
+			     FN(type_of(IN(0)), (x), DO(ROUND));
 }
 
 enum outside { ZEROS, BORDER, REFLECTION };
@@ -221,7 +225,9 @@ static void grid_sample(struct call *call)
 			index = FN(I64, (cast(inside, I64), index, integer(size_of(x, 2 + i))),
 				   WITH(ADD_PRODUCT, X1, X2));
 		}
-		sum = FN(F32, (gather(table, index, 2), weight, sum), WITH(MUL_ADD, X1, X2));
+		/* What stands in for a pixel outside may be infinite. */
+		sum = FN(F32, (weight, gather(table, index, 2), weight, sum),
+			 WITH(SELECT, X1, IMMEDIATE), WITH(MUL_ADD, X2, X3));
 	}
 	shape.axis[shape.rank - 1].size = size_of(x, 1);
 	view_move_axis(&shape, shape.rank - 1, 1);

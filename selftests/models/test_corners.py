@@ -1,0 +1,212 @@
+# SPDX-License-Identifier: GPL-2.0 OR MIT
+"""Values, types and opsets that ONNX's node tests leave out."""
+
+import numpy as np
+import onnx
+import pytest
+from numpy import float16, float32, int8, int32, int64, uint8
+from onnx.reference import ReferenceEvaluator
+
+import om
+from aclnn import AclError
+from builder import Builder
+from reference import expected, floats
+
+
+def graph(build, *arrays, opset=17):
+    """A model whose output has the type that ONNX infers, and its feed."""
+    net, feed = Builder(opset=opset), {f"x{i}": array for i, array in enumerate(arrays)}
+    model = net.model(build(net, *(net.input(name, x.shape, x.dtype) for name, x in feed.items())))
+    model.graph.output[0].ClearField("type")
+    return onnx.shape_inference.infer_shapes(model), feed
+
+
+def by_the_reference(model, feed):
+    return ReferenceEvaluator(model).run(None, feed)
+
+
+def agrees(folder, model, feed, judge=expected, tolerance=0):
+    (actual,), (wanted,) = om.run(model, folder, list(feed.values())), judge(model, feed)
+    assert (actual.shape, actual.dtype) == (wanted.shape, wanted.dtype)
+    if tolerance:
+        np.testing.assert_allclose(actual, wanted, tolerance)
+    else:
+        np.testing.assert_array_equal(actual, wanted)
+
+
+@pytest.mark.parametrize(
+    ("kind", "function"),
+    [
+        ("Sign", np.sign),
+        ("Sinh", np.sinh),
+        ("Cosh", np.cosh),
+        ("Asinh", np.arcsinh),
+        ("Acosh", np.arccosh),
+    ],
+)
+def test_a_function_holds_over_all_floats(kind, function, tmp_path):
+    sizes = [0, 1e-20, 1e-4, 0.5, 1, 1.0000001, 1.0001, 3, 88, 89.4, 90, 1e20, 3e38, np.inf, np.nan]
+    x = float32([sizes, np.negative(sizes)])
+    with np.errstate(all="ignore"):
+        wanted = float32(function(np.float64(x)))
+    model, feed = graph(lambda net, x: getattr(net, kind)(x), x)
+    agrees(tmp_path, model, feed, lambda *_: [wanted], 2e-6)
+
+
+def test_a_square_has_the_rank_of_its_exponent(tmp_path):
+    agrees(tmp_path, *graph(lambda net, x: net.Pow(x, [[2.0]]), float32([1, 2, 3])))
+
+
+def test_powers_of_integers(tmp_path):
+    bases = int64([7, 1001, -3, 2, 10, *np.arange(60) ** 2])
+    exponents = float32([2, 3, 3, -1, 0.5] + [0.5] * 60)
+    agrees(tmp_path, *graph(lambda net, x, y: net.Pow(x, y), bases, exponents))
+
+
+@pytest.mark.parametrize(
+    ("build", "x"),
+    [
+        (lambda net, x: net.ReduceMean(x), int32([2**30] * 4)),
+        (lambda net, x: net.Add(x, net.Range(2**60, 2**60 + 3, 1)), int64([0])),
+    ],
+    ids=["mean", "range"],
+)
+def test_large_integers(build, x, tmp_path):
+    agrees(tmp_path, *graph(build, x))
+
+
+def test_a_whole_factor_keeps_integers_exact(tmp_path):
+    model, feed = graph(lambda net, x: net.Gemm(x, int32([[1]]), alpha=3.0), int32([[2**26 + 1]]))
+    agrees(tmp_path, model, feed, lambda *_: [3 * feed["x0"]])
+
+
+def test_the_old_clip_has_finite_defaults(tmp_path):
+    agrees(tmp_path, *graph(lambda net, x: net.Clip(x), float32([np.inf, -np.inf]), opset=10))
+
+
+@pytest.mark.parametrize("scales", [(0.6, 0.6), (0.75, 1.5), (2.5, 0.4)])
+def test_the_old_resize_rounds_by_its_scale(scales, rng, tmp_path):
+    x = floats(rng, 1, 2, 7, 9)
+    agrees(tmp_path, *graph(lambda net, x: net.Resize(x, [1, 1, *scales]), x, opset=10))
+
+
+def test_a_resize_rounds_integers(tmp_path):
+    model, feed = graph(
+        lambda net, x: net.Resize(x, "", [1, 1, 1.7, 2.3], mode="linear"),
+        np.full((1, 1, 9, 9), 201, uint8),
+    )
+    agrees(tmp_path, model, feed, by_the_reference)
+
+
+def test_a_sample_outside_reads_no_pixel(tmp_path):
+    x, grid = float32([[[[np.inf, 2], [3, 4]]]]), float32([[[[-5, -5], [0.5, 0.5]]]])
+    agrees(tmp_path, *graph(lambda net, x, grid: net.GridSample(x, grid), x, grid))
+
+
+@pytest.mark.parametrize("types", [(float16, float32), (float32, float16)])
+def test_an_rms_norm_has_the_type_of_its_scale(types, rng, tmp_path):
+    x, scale = types[0](floats(rng, 2, 3)), types[1]([1, 2, 3])
+    wanted = types[1](x / np.sqrt(np.mean(np.float64(x) ** 2, 1, keepdims=True) + 1e-5) * scale)
+    model, feed = graph(lambda net, x: net.RMSNormalization(x, scale), x, opset=23)
+    agrees(tmp_path, model, feed, lambda *_: [wanted], 2e-3)
+
+
+def test_the_first_attention_broadcasts_its_mask(rng, tmp_path):
+    def attention(mask):
+        return graph(lambda net, x: net.Attention(x, x, x, mask), x, opset=23)
+
+    x = 1 + np.abs(floats(rng, 1, 2, 3, 4))
+    wanted = by_the_reference(*attention(np.ones((3, 3), bool)))
+    agrees(tmp_path, *attention(np.ones((3, 1), bool)), lambda *_: wanted, 1e-5)
+
+
+@pytest.mark.parametrize("place", [3, -4])
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda net, x, index: net.GatherND(x, net.Pad(index, [0, 1, 0, 0], 1)),
+        lambda net, x, index: net.ScatterND(x, net.Pad(index, [0, 1, 0, 0], 1), [9.0]),
+        lambda net, x, index: net.ScatterElements(
+            x, net.Pad(index, [1, 0, 0, 0]), [[9.0]] * 2, axis=1
+        ),
+    ],
+    ids=["GatherND", "ScatterND", "ScatterElements"],
+)
+def test_an_index_past_its_axis_does_not_reach_the_next_row(build, place, rng, tmp_path):
+    model, feed = graph(build, floats(rng, 3, 3), int64([[-3]]))
+    agrees(tmp_path, model, feed)
+    with pytest.raises(AclError, match="Check the indices"):
+        om.run(model, tmp_path, [feed["x0"], int64([[place]])])
+
+
+def test_a_branch_may_use_the_name_of_a_later_value(tmp_path):
+    model = onnx.parser.parse_model("""
+        <ir_version: 10, opset_import: ["" : 18]>
+        graph (float[2] x) => (float[2] z) {
+            always = Constant<value = bool {1}>()
+            y = If(always) <then_branch = yes () => (float[2] y) { z = Neg(x) y = Abs(z) },
+                            else_branch = no () => (float[2] y) { y = Identity(x) }>
+            z = Add(x, y)
+        }
+    """)
+    onnx.checker.check_model(model, full_check=True)
+    agrees(tmp_path, model, {"x": float32([-1, 2])}, by_the_reference)
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [
+        lambda net, x: net.MatMul(x, np.eye(2)),
+        lambda net, x: net.MaxPool(x, kernel_shape=[1, 1]),
+        lambda net, x: net.MatMul(
+            net.DequantizeLinear(net.QuantizeLinear(x, 0.25), 0.25),
+            net.DequantizeLinear(np.eye(2, dtype=int8), 1.0),
+        ),
+    ],
+    ids=["product", "pool", "quantised"],
+)
+def test_a_fused_cast_still_truncates(layer, tmp_path):
+    def build(net, x):
+        whole = net.Cast(layer(net, x), to=onnx.TensorProto.INT32)
+        return net.Mul(net.Cast(whole, to=onnx.TensorProto.FLOAT), 2.0)
+
+    agrees(tmp_path, *graph(build, float32([[[[0.75, 1.5], [2.25, 3]]]])))
+
+
+@pytest.mark.parametrize(("size", "weight", "scale"), [(1e-3, 300, 300), (3e4, 1e-3, 1e-4)])
+def test_a_scale_does_not_push_fp16_weights_out_of_range(size, weight, scale, tmp_path):
+    weights, x = float16(np.eye(2) * weight), float16([[size, -size]])
+    model, feed = graph(lambda net, x: net.Mul(net.MatMul(x, weights), float16(scale)), x)
+    agrees(tmp_path, model, feed, tolerance=2e-3)
+
+
+def test_nor_does_a_norm(tmp_path):
+    model, feed = graph(
+        lambda net, x: net.MatMul(
+            net.LayerNormalization(x, float16([300, 1, 1])), float16(np.eye(3) * 300)
+        ),
+        float16([[0, 1, -1]]),
+    )
+    agrees(tmp_path, model, feed, tolerance=2e-3)
+
+
+def test_a_quantised_bias_may_have_a_scale_of_its_own(tmp_path):
+    model, feed = graph(
+        lambda net, x: net.Conv(
+            net.DequantizeLinear(x, 1.0),
+            net.DequantizeLinear(np.ones((2, 2, 1, 1), int8), 1.0),
+            net.DequantizeLinear(int32([3, 14]), 0.125),
+        ),
+        np.ones((1, 2, 1, 1), uint8),
+    )
+    agrees(tmp_path, model, feed)
+
+
+def test_a_dequantised_sum_may_exceed_int32(tmp_path):
+    model, feed = graph(
+        lambda net, x: net.MatMul(
+            net.DequantizeLinear(x, 1.0), net.DequantizeLinear(np.full((70000, 2), 127, int8), 1.0)
+        ),
+        np.full((1, 70000), 255, uint8),
+    )
+    agrees(tmp_path, model, feed, lambda *_: [float32([[70000 * 127 * 255] * 2])], 2e-3)
