@@ -83,6 +83,13 @@ def test_a_dynamic_dimension_needs_an_option(tmp_path):
     refused(relu(("N", 3)), tmp_path, [], '"data"', "[-1, 3]", "--input_shape")
 
 
+def test_gears_that_a_program_could_not_tell_apart(tmp_path):
+    net = Builder()
+    model = net.model(net.Sum(*(net.input(f"x{i}", [1, 1, 1, 1]) for i in range(33))))
+    options = ["--input_shape=x32:-1,1,1,1", "--dynamic_dims=1;2"]
+    refused(model, tmp_path, options, "first 128 dimensions")
+
+
 def test_unsupported_nodes_are_listed_at_once(tmp_path):
     net = Builder()
     x = net.input("x", [4])

@@ -99,12 +99,42 @@ def test_precision_modes(rng, tmp_path):
     ) == [True, False, False, False]
 
 
+@pytest.mark.parametrize("text", ["[ByNodeName]\ncall=high_precision", "Mul=high_precision"])
+def test_a_precision_reaches_functions_and_mapped_types(text, tmp_path):
+    model = onnx.parser.parse_model("""
+        <ir_version: 10, opset_import: ["" : 18, "mine" : 1]>
+        graph (float[1] x) => (float[1] y) { [call] square = mine.Square(x) y = Softmax(square) }
+        <domain: "mine", opset_import: ["" : 18, "mine" : 1]>
+        Square (in) => (result) { result = mine.Times(in, in) }
+    """)
+    options = "--precision_mode=force_fp16", settings(tmp_path, "op_name_map", "Times:Mul")
+    x = [np.float32([300])]
+    assert np.isnan(om.run(model, tmp_path, x, *options)).all()
+    assert om.run(model, tmp_path, x, *options, settings(tmp_path, "op_precision_mode", text)) == [
+        1
+    ]
+
+
+def test_a_precision_for_no_node_is_reported(network, tmp_path):
+    option = settings(
+        tmp_path, "op_precision_mode", "[ByNodeName]\nConv0=high_precision\nConv9=high_precision"
+    )
+    said = om.convert(network[0], tmp_path, option)
+    assert '"Conv9"' in said and '"Conv0"' not in said
+
+
 def test_nothing_overflows_unless_fp16_is_asked_for(tmp_path):
     net = Builder()
     y = net.MatMul(net.MatMul(net.input("x", [1, 2]), np.eye(2) * 300), np.eye(2) * 1e5)
     x = np.full((1, 2), 300, np.float32)
     assert (om.run(net.model(y), tmp_path, [x])[0] == 9e9).all()
     assert "stays in fp32" in om.convert(net.model(y), tmp_path, "--precision_mode=force_fp16")
+
+
+def test_weights_that_would_vanish_stay_in_fp32(tmp_path):
+    net = Builder()
+    model = net.model(net.MatMul(net.input("x", [1, 2]), np.eye(2) * 1e-8))
+    check(model, {"x": np.float32([[300, 5]])}, tmp_path, "--precision_mode=force_fp16")
 
 
 def test_types_of_inputs_and_outputs(network, tmp_path):

@@ -69,7 +69,7 @@ static void compile_gear(const struct source_graph *source, const struct ports *
 	add_inputs(ports, gear);
 	if (ports->gear_count > 1)
 		say("gear %zu of %zu", gear + 1, ports->gear_count);
-	nodes = select_operators(source, ports, options.verbose && first);
+	nodes = select_operators(source, ports, first);
 	say("operator selection and shape inference: %zu nodes become %u operations", nodes,
 	    graph->ops->len);
 	simplify();

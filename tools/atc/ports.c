@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "ports.h"
 
+#include <acl/acl_mdl.h>
+
 #include "options.h"
 
 static const char *const gear_options[] = { "", "--dynamic_batch_size", "--dynamic_image_size",
@@ -109,11 +111,27 @@ static void measure_gears(struct ports *ports)
 	ports->gear_length = each ?: total;
 }
 
+/* How many of a gear's numbers a program can name it by: an aclmdlIODims has room for only the
+ * first dimensions of the inputs. */
+static size_t named_length(const struct ports *ports)
+{
+	size_t length = 0, dimensions = 0;
+
+	if (options.dynamism != OM_DYNAMIC_DIMS)
+		return ports->gear_length;
+	for (const struct port_spec *input = ports->inputs;
+	     input < ports->inputs + ports->input_count; input++) {
+		for (size_t i = 0; i < input->shape.rank && dimensions++ < ACL_MAX_DIM_CNT; i++)
+			length += view_size(&input->shape, i) == UNKNOWN_SIZE;
+	}
+	return length;
+}
+
 static void read_gears(struct ports *ports)
 {
 	const char *option = gear_options[options.dynamism];
 	char **gears = split_list(options.gears, options.dynamism == OM_DYNAMIC_BATCH ? "," : ";");
-	size_t length = ports->gear_length;
+	size_t length = ports->gear_length, named = named_length(ports);
 
 	ports->gear_count = options.dynamism ? g_strv_length(gears) : 1;
 	if (!ports->gear_count || ports->gear_count > OM_MAX_GEARS)
@@ -131,9 +149,13 @@ static void read_gears(struct ports *ports)
 			ports->gears[i * length + j] = read_number(option, numbers[j], 1);
 		for (size_t j = 0; j < i; j++) {
 			if (!memcmp(ports->gears + j * length, ports->gears + i * length,
-				    length * sizeof(int64_t)))
-				fail(BAD_OPTION, "List each choice once.", "%s has \"%s\" twice",
-				     option, gears[i]);
+				    named * sizeof(int64_t)))
+				fail(BAD_OPTION, "List each choice once.", "%s has \"%s\" twice%s",
+				     option, gears[i],
+				     named < length ?
+					     text_of(", as far as the inputs' first %d dimensions go, by which a program chooses",
+						     ACL_MAX_DIM_CNT) :
+					     "");
 		}
 	}
 }

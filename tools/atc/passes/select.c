@@ -16,6 +16,7 @@ struct scope {
 	const struct call *caller; /* of the function that this is in */
 	const struct source_graph *function;
 	size_t depth;
+	enum precision precision; /* of the node whose function or branch this is */
 };
 
 struct problem {
@@ -28,6 +29,7 @@ struct problem {
 static struct tensor missing;
 static jmp_buf *escape;
 static GPtrArray *problems;
+static GHashTable *precision_names; /* that a node has had */
 static size_t converted;
 static bool logging;
 
@@ -158,6 +160,25 @@ static const struct node_type *type_of_node(const struct node *node)
 	return name || !*node->domain ? node_type_find(name ?: node->type) : nullptr;
 }
 
+static enum precision precision_of(const struct scope *scope, const struct node *node)
+{
+	const struct node_type *type = type_of_node(node);
+	void *chosen = g_hash_table_lookup(options.precision_by_name, node->name);
+
+	if (chosen)
+		g_hash_table_add(precision_names, (void *)node->name);
+	else if (!scope->precision && type)
+		chosen = g_hash_table_lookup(options.precision_by_type, type->name);
+	return chosen ? GPOINTER_TO_SIZE(chosen) : scope->precision;
+}
+
+static void check_precision_name(void *name, void *precision, void *unused)
+{
+	if (!g_hash_table_contains(precision_names, name))
+		warn("--op_precision_mode names \"%s\", and no node that is converted has that name",
+		     (const char *)name);
+}
+
 static void log_selection(const struct node *node, const struct call *call, size_t first)
 {
 	g_autoptr(GString) kernels = g_string_new(nullptr);
@@ -189,6 +210,7 @@ static void inline_graph(struct call *call, struct scope inner, const struct sou
 		     MAX_NESTING, graph->node->type);
 	EXPECT(call->outputs <= source->outputs.count, "it has %zu outputs, and its graph %zu",
 	       call->outputs, source->outputs.count);
+	inner.precision = graph->precision;
 	inner.values = g_hash_table_new(g_str_hash, g_str_equal);
 	for (size_t i = 0; !inner.outer && i < source->input_count; i++)
 		g_hash_table_insert(inner.values, (void *)source->inputs[i].name, OPTIONAL(i));
@@ -277,9 +299,7 @@ static void convert_graph(struct scope *scope, const struct source_graph *source
 			progress("selecting operators",
 				 node_at - (const struct node **)order->pdata, order->len);
 		graph->node = node;
-		graph->precision = GPOINTER_TO_SIZE(
-			g_hash_table_lookup(options.precision_by_name, node->name) ?:
-				g_hash_table_lookup(options.precision_by_type, node->type));
+		graph->precision = precision_of(scope, node);
 		done = try_to_convert(&call, scope, node);
 		for (size_t i = 0; i < call.outputs; i++)
 			g_hash_table_insert(scope->values, (void *)node->outputs.name[i],
@@ -308,14 +328,15 @@ static void report_problems(void)
 		give_up();
 }
 
-size_t select_operators(const struct source_graph *source, const struct ports *ports, bool logs)
+size_t select_operators(const struct source_graph *source, const struct ports *ports, bool first)
 {
 	g_autoptr(GHashTable) values = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) names = precision_names = g_hash_table_new(g_str_hash, g_str_equal);
 	struct tensor **results = NEW(struct tensor *, ports->output_names.count);
 
 	problems = problems ?: g_ptr_array_new();
 	converted = 0;
-	logging = logs;
+	logging = first && options.verbose;
 	for (size_t i = 0; i < ports->input_count; i++) {
 		struct port *port = graph->inputs->pdata[i];
 
@@ -324,6 +345,8 @@ size_t select_operators(const struct source_graph *source, const struct ports *p
 	}
 	convert_graph(&(struct scope){ values }, source, ports->output_names, results);
 	report_problems();
+	if (first)
+		g_hash_table_foreach(options.precision_by_name, check_precision_name, nullptr);
 
 	for (size_t i = 0; i < ports->output_names.count; i++) {
 		const struct port_spec *output = &ports->outputs[i];
