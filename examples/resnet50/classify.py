@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 
 import acl
 
-SIDE, CROP = 224, 0.95
+SIDE, CROP, CLASSES = 224, 0.95, 1000
 MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 MALLOC_HUGE_FIRST, HOST_TO_DEVICE, DEVICE_TO_HOST = 0, 1, 2
 
@@ -40,8 +40,11 @@ def make_dataset(size: int) -> tuple[int, int]:
 
 
 def main(model_path: str, labels_path: str, picture_path: str) -> None:
-    labels = Path(labels_path).read_text().splitlines()
-    pixels, logits = read_picture(picture_path), np.empty(len(labels), np.float32)
+    lines = Path(labels_path).read_text(encoding="utf-8-sig").splitlines()
+    labels = [line.strip() for line in lines if line.strip()]
+    if len(labels) != CLASSES:
+        sys.exit(f"{labels_path} has {len(labels)} labels, not {CLASSES}")
+    pixels, logits = read_picture(picture_path), np.empty(CLASSES, np.float32)
 
     check(acl.init())
     check(acl.rt.set_device(0))

@@ -51,6 +51,7 @@ def test_the_first_day(tmp_path, monkeypatch):
     files = networks.downloads()
     monkeypatch.chdir(tmp_path)
     Path("resnet50.onnx").symlink_to(files / "resnet50.onnx")
+    Path("labels.txt").write_text((files / "labels.txt").read_text().replace("\n", "\r\n\r\n"))
     om.atc(
         "--model=resnet50.onnx", "--framework=5", "--output=resnet50_ascend", "--soc_version=Ascend910",
         "--input_shape=input:1,3,224,224", "--input_format=NCHW", "--precision_mode=allow_fp32_to_fp16",
@@ -60,7 +61,7 @@ def test_the_first_day(tmp_path, monkeypatch):
         [sys.executable, EXAMPLE / "classify.py"],
     ):
         lines = subprocess.check_output(
-            [*program, "resnet50_ascend.om", files / "labels.txt", files / "cat.png"], text=True
+            [*program, "resnet50_ascend.om", "labels.txt", files / "cat.png"], text=True
         ).splitlines()
         assert len(lines) == 5
         assert all(" cat" in line for line in lines[:3])
