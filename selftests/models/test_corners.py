@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR MIT
 """Values, types and opsets that ONNX's node tests leave out."""
 
+import json
+
 import numpy as np
 import onnx
 import pytest
@@ -73,6 +75,39 @@ def test_powers_of_integers(tmp_path):
 )
 def test_large_integers(build, x, tmp_path):
     agrees(tmp_path, *graph(build, x))
+
+
+@pytest.mark.parametrize("dtype", [int32, int64])
+@pytest.mark.parametrize(
+    "shapes",
+    [
+        ((2, 1, 5, 70), (3, 70, 9)),
+        ((7,), (2, 7, 3)),
+        ((3, 7), (7,)),
+        ((2, 20000), (20000, 3)),
+        ((2, 1), (1, 3)),
+        ((2, 0), (0, 3)),
+    ],
+    ids=str,
+)
+def test_a_product_of_integers_is_exact_and_wraps(shapes, dtype, rng, tmp_path):
+    a, b = (rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, each, dtype) for each in shapes)
+    agrees(tmp_path, *graph(lambda net, a, b: net.MatMul(a, b), a, b), lambda *_: [a @ b])
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda net, a, b: net.MatMul(a, b),
+        lambda net, a, b: net.Gemm(a, b, transA=1),
+        lambda net, a, b: net.Einsum(a, b, equation="ki,jk->ij"),
+    ],
+    ids=["MatMul", "Gemm", "Einsum"],
+)
+def test_a_product_of_integers_stores_no_terms(build, tmp_path):
+    x = np.zeros((1024, 1024), int32)
+    om.convert(graph(build, x, x)[0], tmp_path, f"--json={tmp_path / 'model.json'}")
+    assert json.loads((tmp_path / "model.json").read_text())["work_size"] <= 4 * x.nbytes
 
 
 def test_a_whole_factor_keeps_integers_exact(tmp_path):

@@ -330,7 +330,9 @@ static void check_floats(const struct tensor *x)
 static struct op *layer(enum op_kind kind, const struct view *shape, struct tensor *x,
 			struct tensor *weights, struct tensor *bias)
 {
-	return op_new(kind, type_is_float(type_of(x)) ? type_of(x) : I32, shape, LAYER_INPUTS,
+	bool keeps_type = type_is_float(type_of(x)) || kind == OP_WRAPPING_PRODUCT;
+
+	return op_new(kind, keeps_type ? type_of(x) : I32, shape, LAYER_INPUTS,
 		      (struct tensor *[LAYER_INPUTS]){ x, weights, bias });
 }
 
@@ -346,7 +348,7 @@ struct tensor *norm(enum op_kind kind, struct tensor *x, struct tensor *weights,
 	return op->out;
 }
 
-struct tensor *product(struct tensor *a, struct tensor *b)
+static struct tensor *multiply(enum op_kind kind, struct tensor *a, struct tensor *b)
 {
 	bool row = rank_of(a) == 1, column = rank_of(b) == 1;
 	struct view shape, right;
@@ -361,9 +363,20 @@ struct tensor *product(struct tensor *a, struct tensor *b)
 	EXPECT(size_of(a, -1) == size_of(b, -2) && view_broadcast(&shape, &right, 2),
 	       "%s and %s cannot be multiplied", SHAPE(&a->view), SHAPE(&b->view));
 	shape.axis[shape.rank - 1].size = size_of(b, -1);
-	result = layer(OP_PRODUCT, &shape, a, b, nullptr)->out;
+	result = layer(kind, &shape, a, b, nullptr)->out;
 	result = row ? remove_axis(result, shape.rank - 2) : result;
 	return column ? remove_axis(result, rank_of(result) - 1) : result;
+}
+
+struct tensor *product(struct tensor *a, struct tensor *b)
+{
+	return multiply(OP_PRODUCT, a, b);
+}
+
+struct tensor *wrapping_product(struct tensor *a, struct tensor *b)
+{
+	check_room(max(rank_of(a), rank_of(b)) + 1);
+	return multiply(OP_WRAPPING_PRODUCT, a, b);
 }
 
 struct tensor *convolve(enum op_kind kind, struct tensor *x, struct tensor *weights,

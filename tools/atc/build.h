@@ -77,6 +77,8 @@ struct tensor *norm(enum op_kind kind, struct tensor *x, struct tensor *weights,
 
 /* As NumPy's matmul. Of integers, it takes I8 by I8, or U8 by one matrix of I8; and gives I32. */
 struct tensor *product(struct tensor *a, struct tensor *b);
+/* The same of any integers, without the cube. It wraps in the type of @a. */
+struct tensor *wrapping_product(struct tensor *a, struct tensor *b);
 /* Images are [N][C][H][W], and the window has its places. Of integers, U8 by I8 gives I32. */
 struct tensor *convolve(enum op_kind kind, struct tensor *x, struct tensor *weights,
 			struct tensor *bias, const struct window *window, int64_t groups);

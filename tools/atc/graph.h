@@ -56,6 +56,7 @@ enum op_kind {
 	OP_RMS_NORM,
 	OP_ATTENTION, /* q, k, v, and perhaps a bias */
 	OP_TRANSPOSED_CONVOLUTION,
+	OP_WRAPPING_PRODUCT, /* of integers that the cube does not take; enum layer_input */
 
 	/* These end with a chain. All but the first take enum layer_input. */
 	OP_MAP,

@@ -186,6 +186,34 @@ static void multiply(struct plan *plan, const struct op *op, const struct view *
 	finish_chain(plan, op, y, &result);
 }
 
+static bool has_contiguous_rows(const struct view *view)
+{
+	return view->axis[view->rank - 1].stride == 1 || view_size(view, view->rank - 1) == 1;
+}
+
+/* Along an axis whose elements are apart, a reduction stores a partial sum for every few terms. */
+static struct view with_contiguous_rows(struct plan *plan, const struct view *view)
+{
+	return has_contiguous_rows(view) ?
+		       *view :
+		       plan_value(plan, view->type, &(struct formula){ OF(view) });
+}
+
+/* The terms are a view of [rows][columns][depth], which is never stored. */
+static void sum_products(struct plan *plan, const struct op *op, const struct view *y)
+{
+	struct view a = with_contiguous_rows(plan, input(op, IN_X)), b = *input(op, IN_WEIGHTS),
+		    sums = *y;
+
+	view_move_axis(&b, b.rank - 1, b.rank - 2);
+	b = with_contiguous_rows(plan, &b);
+	view_insert_axis(&a, a.rank - 1);
+	view_insert_axis(&b, b.rank - 2);
+	view_insert_axis(&sums, y->rank);
+	plan_reduce(plan, &sums, FORMULA(OF(&a, &b), WITH(MUL, X1)), 1U << y->rank,
+		    VDAVINCI_REDUCE_SUM);
+}
+
 static void convolve(struct plan *plan, const struct op *op, const struct view *y)
 {
 	struct convolution c = { *input(op, IN_X),    *input(op, IN_WEIGHTS),
@@ -212,11 +240,6 @@ static struct view channels_last(const struct op *op, struct view view)
 	return view;
 }
 
-static bool has_contiguous_channels(const struct view *view)
-{
-	return view->axis[view->rank - 1].stride == 1 || view_size(view, view->rank - 1) == 1;
-}
-
 static struct view as_image(struct plan *plan, const struct op *op, const struct view *view)
 {
 	if (!op->with.is_matrix)
@@ -240,7 +263,7 @@ static void layer(struct plan *plan, const struct op *op, const struct view *y)
 	struct view out = channels_last(op, *y), result = out, image = out;
 	uint32_t type = layer.x.type == BF16 ? F32 : layer.x.type;
 
-	if (!has_contiguous_channels(&layer.x) || type != layer.x.type)
+	if (!has_contiguous_rows(&layer.x) || type != layer.x.type)
 		layer.x = plan_value(plan, type, &(struct formula){ OF(&layer.x) });
 	layer.x = as_image(plan, op, &layer.x);
 	for (size_t i = 0; i < VDAVINCI_MAX_INPUTS && op->in[op->inputs + i]; i++) {
@@ -249,7 +272,7 @@ static void layer(struct plan *plan, const struct op *op, const struct view *y)
 		layer.input[i] = channels_last(op, layer.input[i]);
 		layer.input[i] = as_image(plan, op, &layer.input[i]);
 	}
-	if (!has_contiguous_channels(&out) ||
+	if (!has_contiguous_rows(&out) ||
 	    (op->with.is_matrix &&
 	     !view_reshape(&image, SIZES(1, 1, view_size(&layer.x, 2), view_size(y, y->rank - 1)))))
 		result = plan_temporary(plan, &out, out.type);
@@ -283,6 +306,7 @@ static const struct {
 	[OP_RMS_NORM] = { "RmsNorm", norm },
 	[OP_ATTENTION] = { "FlashAttention", attend },
 	[OP_TRANSPOSED_CONVOLUTION] = { "TransposedConvolution", convolve },
+	[OP_WRAPPING_PRODUCT] = { "IntegerMatMul", sum_products },
 	[OP_MAP] = { "Elementwise", map },
 	[OP_PRODUCT] = { "MatMul", multiply },
 	[OP_CONVOLUTION] = { "Convolution", convolve },

@@ -4,14 +4,11 @@
 
 #define MAX_TERMS 16
 
-/* The cube has no wide integers, so those are a sum of element-wise products. */
 static struct tensor *multiply(struct tensor *a, struct tensor *b)
 {
-	if (type_is_float(type_of(a)) && type_is_float(type_of(b)))
-		return product(a, b);
-	SUPPORT(min(rank_of(a), rank_of(b)) >= 2, "an operand is a vector of integers");
-	a = OP(MUL, insert_axis(a, rank_of(a)), insert_axis(b, rank_of(b) - 2));
-	return remove_axis(reduce(a, 1U << (rank_of(a) - 2), SUM), rank_of(a) - 2);
+	EXPECT(type_is_float(type_of(a)) == type_is_float(type_of(b)), "its operands are %s and %s",
+	       type_name(type_of(a)), type_name(type_of(b)));
+	return (type_is_float(type_of(a)) ? product : wrapping_product)(a, b);
 }
 
 static void matmul(struct call *call)
