@@ -133,6 +133,67 @@ def test_a_resize_rounds_integers(tmp_path):
     agrees(tmp_path, model, feed, by_the_reference)
 
 
+def same_padding(total, mode):
+    """What goes in front. Half of a negative total rounds towards zero."""
+    return int(total / 2) + (mode == "SAME_LOWER" and total > 0 and total % 2)
+
+
+SAME = pytest.mark.parametrize("mode", ["SAME_UPPER", "SAME_LOWER"])
+WINDOWS = pytest.mark.parametrize(
+    ("size", "stride", "dilation"), [(3, 1, 2), (2, 2, 3), (2, 3, 1), (1, 2, 1), (1, 4, 1)]
+)
+
+
+@SAME
+@WINDOWS
+@pytest.mark.parametrize(
+    ("kind", "function"),
+    [("MaxPool", np.max), ("AveragePool", np.mean), ("LpPool", np.linalg.norm)],
+    ids=["max", "average", "lp"],
+)
+def test_a_pool_pads_by_its_reach(kind, function, size, stride, dilation, mode, rng, tmp_path):
+    x, reach = 3 + floats(rng, 1, 1, 11, 12), (size - 1) * dilation + 1
+
+    def windows(length):
+        starts = range(0, length, stride)
+        before = same_padding(starts[-1] + reach - length, mode)
+        taps = [range(start - before, start - before + reach, dilation) for start in starts]
+        return [[tap for tap in window if 0 <= tap < length] for window in taps]
+
+    wanted = [[function(x[0, 0][np.ix_(i, j)]) for j in windows(12)] for i in windows(11)]
+    window = {"kernel_shape": [size] * 2, "strides": [stride] * 2, "dilations": [dilation] * 2}
+    model, feed = graph(lambda net, x: getattr(net, kind)(x, auto_pad=mode, **window), x, opset=19)
+    agrees(tmp_path, model, feed, lambda *_: [float32([[wanted]])], 1e-5)
+
+
+@SAME
+@WINDOWS
+def test_a_transposed_convolution_grows_by_its_stride(size, stride, dilation, mode, tmp_path):
+    x, weights = float32([[[1, 2, 3, 4, 5]]]), float32([[[1, 10, 100][:size]]])
+    before = same_padding((size - 1) * dilation + 1 - stride, mode)
+    wanted = np.zeros((1, 1, 5 * stride), float32)
+    for i, tap in np.ndindex(5, size):
+        if 0 <= (place := i * stride + tap * dilation - before) < wanted.size:
+            wanted[..., place] += x[..., i] * weights[..., tap]
+    window = {"auto_pad": mode, "strides": [stride], "dilations": [dilation]}
+    model, feed = graph(lambda net, x: net.ConvTranspose(x, weights, **window), x)
+    agrees(tmp_path, model, feed, lambda *_: [wanted])
+
+
+@pytest.mark.parametrize(("kind", "gates"), [("RNN", 1), ("GRU", 3), ("LSTM", 4)])
+def test_a_sequence_without_steps_gives_zeros(kind, gates, rng, tmp_path):
+    def build(net, x, lengths):
+        weights = [floats(rng, 2, gates * 2, 2) for _ in "WR"]
+        states = [floats(rng, 2, 3, 2) for _ in range(1 + (kind == "LSTM"))]
+        every, *last = getattr(net, kind)(
+            x, *weights, "", lengths, *states,
+            hidden_size=2, direction="bidirectional", outputs=1 + len(states),
+        )  # fmt: skip
+        return net.Concat(net.Reshape(every, [-1, 3, 2]), *last, axis=0)
+
+    agrees(tmp_path, *graph(build, floats(rng, 3, 3, 2), int32([2, 0, 3])), tolerance=1e-3)
+
+
 def test_a_sample_outside_reads_no_pixel(tmp_path):
     x, grid = float32([[[[np.inf, 2], [3, 4]]]]), float32([[[[-5, -5], [0.5, 0.5]]]])
     agrees(tmp_path, *graph(lambda net, x, grid: net.GridSample(x, grid), x, grid))

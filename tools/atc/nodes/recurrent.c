@@ -68,6 +68,12 @@ static void check_activations(struct call *call)
 	SUPPORT(!get_integer(call, "input_forget", 0), "input_forget is not supported");
 }
 
+/* For each row, whether its sequence has that step. */
+static struct tensor *is_live(struct call *call, int64_t time)
+{
+	return FN(BOOL, (along(IN(LENGTHS), 0, 2), integer(time)), WITH(GREATER, X1));
+}
+
 /* Gives the three outputs for one direction, with an axis for that. */
 static void run_direction(struct call *call, struct cell cell, int64_t direction, bool backwards,
 			  bool batch_first, struct tensor *results[3])
@@ -94,16 +100,19 @@ static void run_direction(struct call *call, struct cell cell, int64_t direction
 	x = OP(ADD, product(x, transpose(element(IN(W), 0, direction))), element(bias, 0, 0));
 	for (int64_t i = 0; i < steps; i++) {
 		int64_t time = backwards ? steps - 1 - i : i;
-		struct tensor *live = OPTIONAL(LENGTHS) ?
-					      FN(BOOL, (along(IN(LENGTHS), 0, 2), integer(time)),
-						 WITH(GREATER, X1)) :
-					      nullptr;
+		struct tensor *live = OPTIONAL(LENGTHS) ? is_live(call, time) : nullptr;
 		struct cell before = cell;
 
 		step(&cell, element(x, 0, time));
 		outputs[time] = insert_axis(live ? choose(live, cell.h, real(0)) : cell.h, 0);
 		cell.h = live ? choose(live, cell.h, before.h) : cell.h;
 		cell.c = live ? choose(live, cell.c, before.c) : cell.c;
+	}
+	/* A row without steps has no last output. ONNX leaves that open; ONNX Runtime gives zeros.
+	 */
+	if (OPTIONAL(LENGTHS)) {
+		cell.h = choose(is_live(call, 0), cell.h, real(0));
+		cell.c = choose(is_live(call, 0), cell.c, real(0));
 	}
 	results[0] = insert_axis(concat(outputs, steps, 0), 1);
 	results[1] = insert_axis(cell.h, 0);

@@ -28,10 +28,13 @@ static int64_t reach(const struct sliding *sliding, size_t i)
 	return (sliding->size[i] - 1) * sliding->dilation[i] + 1;
 }
 
-/* The odd element goes behind for SAME_UPPER. A negative total rounds down. */
+/*
+ * The odd element goes behind for SAME_UPPER. ONNX does not say how half of a negative total
+ * rounds: towards zero, a total of -1 keeps the first element in its place, as in ONNX Runtime.
+ */
 static void share_padding(struct sliding *sliding, size_t i, int64_t total, enum auto_pad mode)
 {
-	sliding->before[i] = mode == SAME_UPPER ? total >> 1 : total - (total >> 1);
+	sliding->before[i] = mode == SAME_UPPER || total < 0 ? total / 2 : total - total / 2;
 	sliding->after[i] = total - sliding->before[i];
 }
 
@@ -58,16 +61,14 @@ static void place_transposed(struct call *call, struct sliding *sliding, enum au
 	}
 }
 
-static void place(struct sliding *sliding, size_t i, enum auto_pad mode, bool ceil_mode)
+static void place(struct sliding *sliding, size_t i, enum auto_pad mode, bool is_pool,
+		  bool ceil_mode)
 {
 	int64_t source = sliding->source[i], stride = sliding->stride[i];
+	int64_t total = (DIV_ROUND_UP(source, stride) - 1) * stride + reach(sliding, i) - source;
 
 	if (mode >= SAME_UPPER)
-		share_padding(sliding, i,
-			      max((DIV_ROUND_UP(source, stride) - 1) * stride + reach(sliding, i) -
-					  source,
-				  0),
-			      mode);
+		share_padding(sliding, i, is_pool ? total : max(total, 0), mode);
 	sliding->places[i] = window_places(source, reach(sliding, i), stride, sliding->before[i],
 					   sliding->after[i], ceil_mode);
 	EXPECT(sliding->places[i] > 0, "the window is larger than the input with its padding");
@@ -99,7 +100,7 @@ struct sliding read_sliding(struct call *call, const struct tensor *x, const str
 			       sliding.source[i] <= INT32_MAX,
 		       "the window is empty, or it or the input is oversized");
 		if (!transposed)
-			place(&sliding, i, mode, ceil_mode);
+			place(&sliding, i, mode, !weights, ceil_mode);
 	}
 	if (transposed)
 		place_transposed(call, &sliding, mode);

@@ -15,7 +15,7 @@ struct sliding {
 		places[MAX_DIMENSIONS];
 };
 
-/* @weights are NULL for a pool. */
+/* @weights are NULL for a pool. Its padding may be negative, as may a transposed window's. */
 struct sliding read_sliding(struct call *call, const struct tensor *x, const struct tensor *weights,
 			    bool transposed);
 /* Over the last two dimensions. */

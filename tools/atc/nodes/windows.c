@@ -76,6 +76,23 @@ static void causal_convolution(struct call *call)
 	call->out[1] = slice(state, 2, size_of(x, 2), history, 1);
 }
 
+/* The kernels take no negative padding, so that is cut off @x. */
+static struct sliding read_pool(struct call *call, struct tensor **x)
+{
+	struct sliding sliding = read_sliding(call, *x, nullptr, false);
+
+	for (size_t axis = 2, i = MAX_DIMENSIONS - sliding.dimensions; i < MAX_DIMENSIONS;
+	     axis++, i++) {
+		int64_t first = -min(sliding.before[i], 0);
+
+		sliding.source[i] -= first;
+		sliding.before[i] += first;
+		sliding.after[i] = max(sliding.after[i], 0);
+		*x = slice(*x, axis, first, sliding.source[i], 1);
+	}
+	return sliding;
+}
+
 static struct tensor *slide(struct tensor *x, const struct sliding *sliding,
 			    enum vdavinci_reduction kind)
 {
@@ -101,21 +118,22 @@ static struct tensor *slide(struct tensor *x, const struct sliding *sliding,
 
 static void max_pool(struct call *call)
 {
-	struct sliding sliding = read_sliding(call, IN(0), nullptr, false);
-	uint32_t type = type_of(IN(0));
+	struct tensor *x = IN(0);
+	struct sliding sliding = read_pool(call, &x);
+	uint32_t type = type_of(x);
 
 	attribute(call, "storage_order");
-	*call->out = cast(slide(type_is_float(type) ? IN(0) : cast(IN(0), F32), &sliding, GREATEST),
-			  type);
+	*call->out = cast(slide(type_is_float(type) ? x : cast(x, F32), &sliding, GREATEST), type);
 }
 
 /* The divisor is the same pool over ones. */
 static void average_pool(struct call *call)
 {
-	struct sliding sliding = read_sliding(call, IN(0), nullptr, false), counting = sliding;
+	struct tensor *x = IN(0);
+	struct sliding sliding = read_pool(call, &x), counting = sliding;
 	bool with_padding = get_integer(call, "count_include_pad", 0), whole = true;
-	struct tensor *sums = slide(cast(IN(0), F32), &sliding, SUM), *counts;
-	struct view ones = IN(0)->view;
+	struct tensor *sums = slide(cast(x, F32), &sliding, SUM), *counts;
+	struct view ones = x->view;
 
 	for (size_t i = 0; i < MAX_DIMENSIONS; i++) {
 		if (with_padding) {
@@ -135,16 +153,16 @@ static void average_pool(struct call *call)
 	counts = whole ? real((double)sliding.size[0] *
 			      (double)(sliding.size[1] * sliding.size[2])) :
 			 slide(expand(real(1), &ones), &counting, SUM);
-	*call->out = FN(type_of(IN(0)), (sums, counts), WITH(DIV, X1));
+	*call->out = FN(type_of(x), (sums, counts), WITH(DIV, X1));
 }
 
 static void lp_pool(struct call *call)
 {
-	struct sliding sliding = read_sliding(call, IN(0), nullptr, false);
+	struct tensor *x = IN(0);
+	struct sliding sliding = read_pool(call, &x);
 	float p = (float)get_integer(call, "p", 2);
 
-	*call->out = FN(type_of(IN(0)),
-			(slide(FN(F32, (IN(0)), DO(ABS), BY(POW, p)), &sliding, SUM)),
+	*call->out = FN(type_of(x), (slide(FN(F32, (x), DO(ABS), BY(POW, p)), &sliding, SUM)),
 			BY(POW, 1 / p));
 }
 
