@@ -306,3 +306,38 @@ def test_a_dequantised_sum_may_exceed_int32(tmp_path):
         np.full((1, 70000), 255, uint8),
     )
     agrees(tmp_path, model, feed, lambda *_: [float32([[70000 * 127 * 255] * 2])], 2e-3)
+
+
+def ones(*shape, dtype=float32):
+    return np.ones(shape, dtype)
+
+
+# fmt: off
+WITH_AN_EMPTY_AXIS = {
+    "Concat": ((2, 0), lambda net, x: net.Concat(x, ones(2, 3), x, axis=1)),
+    "Slice": ((2, 0), lambda net, x: net.Slice(x, [-1], [-9], [1], [-1])),
+    "Gather": ((2, 0), lambda net, x: net.Gather(ones(3, 2), net.Cast(x, to=onnx.TensorProto.INT64))),
+    "Reshape": ((2, 0), lambda net, x: net.Reshape(x, [0, 3], allowzero=1)),
+    "Add": ((2, 0), lambda net, x: net.Add(x, ones(3, 1, 1))),
+    "ReduceSum": ((2, 0), lambda net, x: net.ReduceSum(x, [1])),
+    "ReduceProd": ((2, 0), lambda net, x: net.ReduceProd(x, axes=[1])),
+    "ReduceMax": ((2, 0), lambda net, x: net.ReduceMax(x, axes=[1])),
+    "MatMul": ((2, 0), lambda net, x: net.Add(net.MatMul(x, ones(0, 3)), ones(3))),
+    "MatMulInteger": ((2, 3), lambda net, x: net.MatMulInteger(net.QuantizeLinear(x, 1.0), ones(3, 0, dtype=int8))),
+    "Hardmax": ((2, 0), lambda net, x: net.Hardmax(x)),
+    "DepthToSpace": ((0, 8, 2, 3), lambda net, x: net.DepthToSpace(x, blocksize=2)),
+    "SpaceToDepth": ((0, 3, 2, 4), lambda net, x: net.SpaceToDepth(x, blocksize=2)),
+    "Conv": ((0, 2, 3, 3, 3), lambda net, x: net.Conv(x, ones(4, 2, 2, 2, 2))),
+    "MaxPool": ((0, 2, 3, 3, 3), lambda net, x: net.MaxPool(x, kernel_shape=[2, 2, 2])),
+    "InstanceNormalization": ((0, 2, 3), lambda net, x: net.InstanceNormalization(x, ones(2), ones(2))),
+    "GridSample": ((0, 2, 3, 3), lambda net, x: net.GridSample(x, ones(0, 4, 5, 2))),
+    "Resize": ((0, 2, 3, 3), lambda net, x: net.Resize(x, "", "", [0, 2, 4, 5])),
+    "RNN": ((2, 0, 3), lambda net, x: net.RNN(x, ones(1, 4, 3), ones(1, 4, 4), hidden_size=4)),
+}
+# fmt: on
+
+
+@pytest.mark.parametrize("kind", WITH_AN_EMPTY_AXIS)
+def test_an_axis_may_be_empty(kind, tmp_path):
+    shape, build = WITH_AN_EMPTY_AXIS[kind]
+    agrees(tmp_path, *graph(build, ones(*shape)))

@@ -56,6 +56,12 @@ static void layer_norm(struct call *call)
 	}
 }
 
+static struct tensor *in_groups(struct tensor *x, int64_t groups)
+{
+	return reshape(x,
+		       SIZES(size_of(x, 0), groups, view_span(&x->view, 1, rank_of(x)) / groups));
+}
+
 /* Without a variant, each channel is a group. */
 static void group_norm(struct call *call)
 {
@@ -65,13 +71,11 @@ static void group_norm(struct call *call)
 	/* Opset 18 has a scale for each group. */
 	int64_t scales = elements_of(IN(1));
 
-	EXPECT(groups > 0 && channels % groups == 0 && (scales == channels || scales == groups),
+	EXPECT(groups > 0 && scales && channels % groups == 0 &&
+		       (scales == channels || scales == groups),
 	       "%ld groups do not fit %s", groups, SHAPE(&x->view));
-	y = norm(OP_LAYER_NORM, reshape(x, SIZES(size_of(x, 0), groups, -1)), nullptr, nullptr,
-		 get_epsilon(call));
-	y = FN(type_of(x),
-	       (reshape(y, SIZES(size_of(x, 0), scales, -1)), along(IN(1), 1, 3),
-		along(IN(2), 1, 3)),
+	y = norm(OP_LAYER_NORM, in_groups(x, groups), nullptr, nullptr, get_epsilon(call));
+	y = FN(type_of(x), (in_groups(y, scales), along(IN(1), 1, 3), along(IN(2), 1, 3)),
 	       WITH(MUL_ADD, X1, X2));
 	*call->out = reshape_like(y, &x->view);
 }

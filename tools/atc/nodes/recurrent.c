@@ -130,8 +130,8 @@ static void recurrent(struct call *call)
 	struct tensor *results[2][3];
 	struct cell cell;
 
-	EXPECT(rank_of(IN(X)) == 3 && rank_of(IN(R)) == 3 && elements_of(IN(X)), "its input is %s",
-	       SHAPE(&IN(X)->view));
+	EXPECT(rank_of(IN(X)) == 3 && rank_of(IN(R)) == 3 && size_of(IN(X), batch_first),
+	       "its input is %s", SHAPE(&IN(X)->view));
 	cell = (struct cell){ call->type->variant, size_of(IN(R), 2),
 			      get_integer(call, "linear_before_reset", 0) };
 	attribute(call, "hidden_size");

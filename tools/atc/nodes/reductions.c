@@ -143,13 +143,13 @@ static void softmax(struct call *call)
 		axis = 1;
 	}
 	EXPECT(type_is_float(shape->type), "its input is not floats");
-	if (call->type->variant == OP_FIRST_MATCH)
+	if (call->type->variant != OP_FIRST_MATCH)
+		x = along_axis(call->type->variant, x, axis)->out;
+	else if (elements_of(x))
 		x = FN(shape->type,
 		       (first_extreme(x, axis, GREATEST),
 			iota(size_of(x, (int64_t)axis), axis, rank_of(x))),
 		       WITH(EQUAL, X1));
-	else
-		x = along_axis(call->type->variant, x, axis)->out;
 	*call->out = reshape_like(x, shape);
 }
 

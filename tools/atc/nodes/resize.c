@@ -132,8 +132,11 @@ static void read_sizes(struct call *call, struct resize *resize, struct tensor *
 		for (size_t i = 0; i < count; i++) {
 			size_t axis = axes.count ? axis_of(axes.values[i], x->rank) : i;
 			double source = (double)view_size(x, axis),
-			       scale = factors ? factors[i] : (double)sizes.values[i] / source;
+			       scale = factors ? factors[i] : 1;
 
+			/* An empty axis may stay so. */
+			if (!factors && (source || sizes.values[i]))
+				scale = (double)sizes.values[i] / source;
 			EXPECT(scale > 0 && scale * source <= MAX_ELEMENTS, "a scale is %g", scale);
 			common = policy == NOT_LARGER ? fmin(common, scale) : fmax(common, scale);
 			resize->scale[axis] = policy && !factors ? common : scale;
@@ -204,7 +207,8 @@ static void grid_sample(struct call *call)
 	EXPECT(dimensions > 0 && rank_of(grid) == rank_of(x) && size_of(grid, -1) == dimensions,
 	       "a grid of %s does not fit %s", SHAPE(&shape), SHAPE(&x->view));
 	table = reshape(x, SIZES(size_of(x, 0), size_of(x, 1), view_span(&x->view, 2, rank_of(x))));
-	grid = reshape(grid, SIZES(size_of(x, 0), 1, -1, dimensions));
+	grid = reshape(grid,
+		       SIZES(size_of(x, 0), 1, view_span(&shape, 1, shape.rank - 1), dimensions));
 	for (int64_t i = 0; i < dimensions; i++)
 		places[i] = grid_place(element(grid, 3, dimensions - 1 - i),
 				       (float)size_of(x, 2 + i), corners, outside);

@@ -211,7 +211,7 @@ static void shuffle_blocks(struct call *call)
 {
 	static const int64_t orders[2][2][6] = { { { 0, 3, 4, 1, 5, 2 }, { 0, 1, 4, 2, 5, 3 } },
 						 { { 0, 3, 5, 1, 2, 4 }, { 0, 1, 3, 5, 2, 4 } } };
-	int64_t block = get_integer(call, "blocksize", 0), images, channels, rows, columns;
+	int64_t block = get_integer(call, "blocksize", 0), images, channels, rows, columns, depth;
 	size_t mode = CHOICE("mode", "DCR", "CRD");
 	struct tensor *x = IN(0);
 
@@ -221,16 +221,18 @@ static void shuffle_blocks(struct call *call)
 	channels = size_of(x, 1);
 	rows = size_of(x, 2);
 	columns = size_of(x, 3);
+	depth = channels / block / block;
 	if (call->type->variant)
 		x = reshape(x,
 			    SIZES(images, channels, rows / block, block, columns / block, block));
 	else
-		x = reshape(x, SIZES(images, mode ? -1 : block, block, mode ? block : -1, rows,
-				     columns));
+		x = reshape(x, SIZES(images, mode ? depth : block, block, mode ? block : depth,
+				     rows, columns));
 	x = permute(x, 6, orders[call->type->variant][mode]);
 	*call->out = call->type->variant ?
-			     reshape(x, SIZES(images, -1, rows / block, columns / block)) :
-			     reshape(x, SIZES(images, -1, rows * block, columns * block));
+			     reshape(x, SIZES(images, view_span(&x->view, 1, 4), rows / block,
+					      columns / block)) :
+			     reshape(x, SIZES(images, depth, rows * block, columns * block));
 }
 
 /* clang-format off */

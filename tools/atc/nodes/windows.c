@@ -17,13 +17,14 @@ static struct tensor *convolve_volume(struct tensor *x, struct tensor *weights, 
 		     (int64_t[5]){ [2] = sliding->after[0] }, real(0)),
 		 planes, 2);
 	x = reshape(move_axis(x, 2, 1),
-		    SIZES(images * sliding->places[0], -1, size_of(x, -2), size_of(x, -1)));
+		    SIZES(images * sliding->places[0], size_of(x, 1) * sliding->size[0],
+			  size_of(x, -2), size_of(x, -1)));
 	x = convolve(OP_CONVOLUTION, x,
 		     reshape(weights,
 			     SIZES(size_of(weights, 0), -1, window.size[0], window.size[1])),
 		     bias, &window, groups);
-	return move_axis(reshape(x, SIZES(images, sliding->places[0], -1, window.places[0],
-					  window.places[1])),
+	return move_axis(reshape(x, SIZES(images, sliding->places[0], size_of(x, 1),
+					  window.places[0], window.places[1])),
 			 1, 2);
 }
 
@@ -102,8 +103,9 @@ static struct tensor *slide(struct tensor *x, const struct sliding *sliding,
 
 	if (sliding->dimensions < MAX_DIMENSIONS)
 		return from_planes(pool(as_planes(x), &window, kind), sliding);
-	x = pool(reshape(x, SIZES(images, -1, sliding->source[1], sliding->source[2])), &window,
-		 kind);
+	x = pool(reshape(x, SIZES(images, channels * sliding->source[0], sliding->source[1],
+				  sliding->source[2])),
+		 &window, kind);
 	x = pool(reshape(x, SIZES(images, channels, sliding->source[0], pixels)),
 		 &(struct window){ { sliding->size[0], 1 },
 				   { sliding->stride[0], 1 },

@@ -138,7 +138,7 @@ static bool pack_depthwise(struct op *op)
 bool needs_packing(const struct op *op)
 {
 	return (op->kind == OP_PRODUCT || op->kind == OP_CONVOLUTION) &&
-	       type_of(op->in[IN_X]) == U8;
+	       type_of(op->in[IN_X]) == U8 && elements_of(op->out);
 }
 
 /*
