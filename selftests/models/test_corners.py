@@ -27,8 +27,8 @@ def by_the_reference(model, feed):
     return ReferenceEvaluator(model).run(None, feed)
 
 
-def agrees(folder, model, feed, judge=expected, tolerance=0):
-    (actual,), (wanted,) = om.run(model, folder, list(feed.values())), judge(model, feed)
+def agrees(folder, model, feed, judge=expected, tolerance=0, options=()):
+    (actual,), (wanted,) = om.run(model, folder, list(feed.values()), *options), judge(model, feed)
     assert (actual.shape, actual.dtype) == (wanted.shape, wanted.dtype)
     if tolerance:
         np.testing.assert_allclose(actual, wanted, tolerance)
@@ -284,6 +284,27 @@ def test_nor_does_a_norm(tmp_path):
         float16([[0, 1, -1]]),
     )
     agrees(tmp_path, model, feed, tolerance=2e-3)
+
+
+# fmt: off
+WITH_INNER_VALUES = {
+    "ArgMax": lambda net, x: net.ArgMax(x, axis=3),
+    "Hardmax": lambda net, x: net.Hardmax(x),
+    "Atan": lambda net, x: net.Atan(net.Div(x, 0.0)),
+    "LpNormalization": lambda net, x: net.LpNormalization(x),
+    "LRN": lambda net, x: net.LRN(x, size=3),
+    "ReduceL2": lambda net, x: net.ReduceL2(x, axes=[3]),
+    "ConvInteger": lambda net, x: net.ConvInteger(net.QuantizeLinear(x, 4.0), np.full((3, 1, 3, 3), 251, uint8), group=3),
+}
+# fmt: on
+
+
+@pytest.mark.parametrize("level", ["O0", "O2"])
+@pytest.mark.parametrize("kind", WITH_INNER_VALUES)
+def test_fp16_leaves_the_inner_values_of_a_node_alone(kind, level, rng, tmp_path):
+    model, feed = graph(WITH_INNER_VALUES[kind], 300 * floats(rng, 1, 3, 4, 50))
+    options = ["--precision_mode=force_fp16", f"--optimize_level={level}"]
+    agrees(tmp_path, model, feed, tolerance=1e-4, options=options)
 
 
 def test_a_quantised_bias_may_have_a_scale_of_its_own(tmp_path):

@@ -121,8 +121,10 @@ struct tensor *integer_convolution(struct quantised x, struct quantised weights,
 	if (groups > 1 && size_of(weights.values, 1) == 1 &&
 	    window->size[0] * window->size[1] <= MAX_EXACT_TERMS) {
 		weights.zero = along(weights.zero, 0, 4);
-		return convolve(OP_CONVOLUTION, centred(x), centred(weights),
+		sums = convolve(OP_CONVOLUTION, centred(x), centred(weights),
 				bias ? cast(bias, F32) : nullptr, window, groups);
+		sums->op->precision = HIGH_PRECISION;
+		return sums;
 	}
 	SUPPORT(dense_fits(window, size_of(weights.values, 1)),
 		"the window is too large for integers");

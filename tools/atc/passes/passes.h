@@ -26,6 +26,8 @@ size_t fuse_norms_with_products(void);
 size_t fuse_chains(void);
 
 size_t choose_precision(void);
+/* For the operations of one node, which are those from @first on. */
+void keep_inner_precision(size_t first);
 size_t pack_weights(void);
 /* Whether the operator library can only do it once it is packed. */
 bool needs_packing(const struct op *op);

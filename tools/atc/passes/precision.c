@@ -86,6 +86,27 @@ static struct tensor *choose_type(struct op *op)
 	return nullptr;
 }
 
+/*
+ * What a node computes on the way to its results is no tensor of the model. As F16, a sum of
+ * squares would overflow, and a maximum would equal none of its operands. A product is what the
+ * modes are for, so it is left to them.
+ */
+void keep_inner_precision(size_t first)
+{
+	g_autoptr(GHashTable) operands = g_hash_table_new(nullptr, nullptr);
+
+	for (size_t i = graph->ops->len; i-- > first;) {
+		struct op *op = graph->ops->pdata[i];
+		bool is_inner = g_hash_table_contains(operands, op->out);
+
+		if (only_moves(op) && !is_inner)
+			continue;
+		op->out->keeps_precision = is_inner && !only_moves(op) && !is_cube(op);
+		FOR_EACH_INPUT(input, op)
+			g_hash_table_add(operands, input);
+	}
+}
+
 size_t choose_precision(void)
 {
 	halved = 0;

@@ -256,6 +256,7 @@ static void convert(struct call *call, const struct scope *scope, const struct n
 				call->unread[i]->name);
 		for (size_t i = 0; i < call->outputs; i++)
 			SUPPORT(call->out[i] || !WANTS(i), "output %zu is not supported", i);
+		keep_inner_precision(first);
 		if (logging)
 			log_selection(node, call, first);
 	}
