@@ -60,8 +60,8 @@ def test_a_square_has_the_rank_of_its_exponent(tmp_path):
 
 
 def test_powers_of_integers(tmp_path):
-    bases = int64([7, 1001, -3, 2, 10, *np.arange(60) ** 2])
-    exponents = float32([2, 3, 3, -1, 0.5] + [0.5] * 60)
+    bases = int64([7, 1001, -3, 2, 10, 64, *np.arange(60) ** 2])
+    exponents = float32([2, 3, 3, -1, 0.5, 3.5] + [0.5] * 60)
     agrees(tmp_path, *graph(lambda net, x, y: net.Pow(x, y), bases, exponents))
 
 
@@ -192,6 +192,13 @@ def test_a_sequence_without_steps_gives_zeros(kind, gates, rng, tmp_path):
         return net.Concat(net.Reshape(every, [-1, 3, 2]), *last, axis=0)
 
     agrees(tmp_path, *graph(build, floats(rng, 3, 3, 2), int32([2, 0, 3])), tolerance=1e-3)
+
+
+@pytest.mark.parametrize("corners", [0, 1])
+def test_the_nearest_sample_is_chosen_before_it_is_reflected(corners, rng, tmp_path):
+    options = {"mode": "nearest", "padding_mode": "reflection", "align_corners": corners}
+    x, grid = floats(rng, 1, 1, 2, 4), float32(rng.integers(-8, 9, (1, 9, 9, 2)) / 2)
+    agrees(tmp_path, *graph(lambda net, x, grid: net.GridSample(x, grid, **options), x, grid))
 
 
 def test_a_sample_outside_reads_no_pixel(tmp_path):

@@ -31,13 +31,13 @@ static void average(struct call *call)
 }
 
 /* A whole exponent is exact. With another, a result that is whole must not be truncated from just
- * below. */
+ * below, nor be lifted to the next. */
 static struct tensor *power_of_integer(struct tensor *base, struct tensor *exponent)
 {
 	return choose(FN(BOOL, (exponent), DO(SAVE), DO(FLOOR), WITH(EQUAL, SAVED)),
 		      OP(POW, base, cast(exponent, I64)),
-		      FN(type_of(base), (base, exponent), WITH(POW, X1),
-			 BY(MUL, 1 + 4 * FLT_EPSILON)));
+		      FN(type_of(base), (base, exponent), WITH(POW, X1), DO(SAVE),
+			 BY(MUL, 4 * FLT_EPSILON), BY(MIN, 0.49F), WITH(ADD, SAVED)));
 }
 
 static void power(struct call *call)

@@ -181,12 +181,15 @@ static void resize_node(struct call *call)
 enum outside { ZEROS, BORDER, REFLECTION };
 
 /* From -1 to 1, to a place among @size pixels. */
-static struct tensor *grid_place(struct tensor *coordinate, float size, bool corners,
+static struct tensor *grid_place(struct tensor *coordinate, float size, bool corners, bool nearest,
 				 enum outside outside)
 {
 	float span = corners ? size - 1 : size, low = corners ? 0 : -0.5F;
 	struct tensor *place = FN(F32, (coordinate), BY(ADD, 1), BY(MUL, span / 2));
 
+	/* Before a reflection, which would send a tie the other way. */
+	if (nearest)
+		place = FN(F32, (place), BY(ADD, low), DO(ROUND), BY(SUB, low));
 	if (outside == REFLECTION && span)
 		place = FN(F32, (place), DO(SAVE), BY(DIV, 2 * span), DO(ROUND),
 			   WITH(MUL_ADD, IMMEDIATE, SAVED, 0, -2 * span), DO(ABS));
@@ -211,13 +214,13 @@ static void grid_sample(struct call *call)
 		       SIZES(size_of(x, 0), 1, view_span(&shape, 1, shape.rank - 1), dimensions));
 	for (int64_t i = 0; i < dimensions; i++)
 		places[i] = grid_place(element(grid, 3, dimensions - 1 - i),
-				       (float)size_of(x, 2 + i), corners, outside);
+				       (float)size_of(x, 2 + i), corners, nearest, outside);
 	for (uint32_t corner = 0; corner < (nearest ? 1 : 1U << dimensions); corner++) {
 		struct tensor *index = integer(0), *weight = real(1);
 
 		for (int64_t i = 0; i < dimensions; i++) {
 			struct tensor *pixel =
-				nearest ? FN(F32, (places[i]), DO(ROUND)) :
+				nearest ? places[i] :
 					  FN(F32, (places[i]), DO(FLOOR), BY(ADD, corner >> i & 1));
 			struct tensor *inside =
 				FN(F32, (pixel), BY(MAX, 0), BY(MIN, (float)size_of(x, 2 + i) - 1));
