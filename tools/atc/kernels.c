@@ -9,6 +9,9 @@
 #include "libruntime/operators/order.h"
 #include "source.h"
 
+/* So few terms are faster as a pass over the result for each, than as many short sums. */
+#define MAX_OUTER_PRODUCTS 64
+
 /* An absent input is a view without a type. */
 static const struct view *input(const struct op *op, size_t slot)
 {
@@ -199,12 +202,28 @@ static struct view with_contiguous_rows(struct plan *plan, const struct view *vi
 		       plan_value(plan, view->type, &(struct formula){ OF(view) });
 }
 
+static void add_outer_products(struct plan *plan, const struct view *y, const struct view *a,
+			       const struct view *b)
+{
+	plan_copy(plan, y, INTEGER(0));
+	for (int64_t i = 0; i < view_size(a, a->rank - 1); i++) {
+		struct view column = view_slice(a, a->rank - 1, i, 1, 1),
+			    row = view_slice(b, b->rank - 2, i, 1, 1);
+
+		plan_map(plan, y, FORMULA(OF(y, &column, &row), WITH(ADD_PRODUCT, X1, X2)));
+	}
+}
+
 /* The terms are a view of [rows][columns][depth], which is never stored. */
 static void sum_products(struct plan *plan, const struct op *op, const struct view *y)
 {
-	struct view a = with_contiguous_rows(plan, input(op, IN_X)), b = *input(op, IN_WEIGHTS),
-		    sums = *y;
+	struct view a = *input(op, IN_X), b = *input(op, IN_WEIGHTS), sums = *y;
 
+	if (view_size(&a, a.rank - 1) <= MAX_OUTER_PRODUCTS) {
+		add_outer_products(plan, y, &a, &b);
+		return;
+	}
+	a = with_contiguous_rows(plan, &a);
 	view_move_axis(&b, b.rank - 1, b.rank - 2);
 	b = with_contiguous_rows(plan, &b);
 	view_insert_axis(&a, a.rank - 1);
