@@ -134,7 +134,8 @@ static void own(struct vd_scheduler *scheduler, struct vd_worker *worker, struct
 	worker->block = VD_NO_BLOCK;
 }
 
-/* The last worker starts from the other end, so it gets the same data, and a warm cache, each time.
+/*
+ * The last worker starts from the other end, so it gets the same data, and a warm cache, each time.
  */
 static void take_block(struct vd_scheduler *scheduler, struct vd_worker *worker,
 		       struct vd_stream *stream)
@@ -318,7 +319,8 @@ void vd_scheduler_release(struct vd_scheduler *scheduler, struct vd_worker *work
 	if (wake)
 		stream->wake_position = U64_MAX;
 
-	/* With no other stream to take a turn, the next task is best run where the caches are warm.
+	/*
+	 * With no other stream to take a turn, the next task is best run where the caches are warm.
 	 */
 	if (state == VD_STREAM_POLLED && scheduler->active.count == 1 &&
 	    vd_stream_has_tasks(stream)) {

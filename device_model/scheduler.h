@@ -55,7 +55,8 @@ int vd_scheduler_wait(struct vd_scheduler *scheduler, struct vd_stream *stream, 
 /* If the worker is asleep, the caller drives its core until vd_scheduler_leave(). */
 bool vd_scheduler_borrow(struct vd_scheduler *scheduler, struct vd_worker *worker);
 
-/* For a worker without a stream. vd_scheduler_leave() is false if there is work for it after all.
+/*
+ * For a worker without a stream. vd_scheduler_leave() is false if there is work for it after all.
  */
 bool vd_scheduler_take(struct vd_scheduler *scheduler, struct vd_worker *worker);
 bool vd_scheduler_leave(struct vd_scheduler *scheduler, struct vd_worker *worker);

@@ -42,7 +42,8 @@ struct vd_space {
 void vd_space_init(struct vd_space *space);
 void vd_space_fini(struct vd_space *space);
 
-/* The binding or run that holds @address, and @size bytes if any does; with a reference, or NULL.
+/*
+ * The binding or run that holds @address, and @size bytes if any does; with a reference, or NULL.
  */
 struct vd_binding *vd_space_find(struct vd_space *space, u64 address, u64 size);
 void vd_binding_put(struct vd_binding *binding);
@@ -51,7 +52,8 @@ void vd_space_signal(struct vd_space *space, u64 address);
 /* For a backend that has moved a buffer to other pages. */
 void vd_space_drop_runs(struct vd_space *space);
 
-/* These take the space's lock as held. vd_run_create() is false if there is no longer run to make.
+/*
+ * These take the space's lock as held. vd_run_create() is false if there is no longer run to make.
  */
 bool vd_run_create(struct vd_space *space, struct vd_binding *part);
 void vd_run_drop(struct vd_space *space, struct vd_run *run);

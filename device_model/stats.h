@@ -42,8 +42,10 @@ struct vdavinci_counters vd_stats_total(const struct vd_client_stats *stats);
 /* Bytes that clients may still take from the host. */
 u64 vd_stats_host_room(void);
 
-/* Fills the memory, the load and the bandwidth of @usage, and the caller's process array if it has
- * one. */
+/*
+ * Fills the memory, the load and the bandwidth of @usage, and the caller's process array if it has
+ * one.
+ */
 int vd_stats_collect(struct vd_device *device, struct vdavinci_device_usage *usage);
 int vd_device_usage(struct vd_client *client, struct vdavinci_device_usage *usage);
 

@@ -173,8 +173,10 @@ static void discard(struct vd_stream *stream, u32 scope, int first_id, u64 posit
 		u64 end = position ?: READ_ONCE(member->ring->tail);
 
 		WRITE_ONCE(member->discard_until, max(member->discard_until, end));
-		/* If its owner is just retiring the last such task, the scheduler clears this
-		 * again. */
+		/*
+		 * If its owner is just retiring the last such task, the scheduler clears this
+		 * again.
+		 */
 		if (READ_ONCE(member->head) < end)
 			WRITE_ONCE(member->abandoned, true);
 	}

@@ -221,7 +221,8 @@ enum vd_task_outcome vd_task_start(struct vd_stream *stream)
 	if (stream->call.binding)
 		return continue_call(stream);
 
-	/* Reading the tail takes its cache line from the producer, so it is put off if it can be.
+	/*
+	 * Reading the tail takes its cache line from the producer, so it is put off if it can be.
 	 */
 	if (stream->known_tail == stream->head)
 		stream->known_tail = smp_load_acquire(&stream->ring->tail);

@@ -41,7 +41,8 @@ static bool should_sleep(const struct vd_worker *worker)
 	/* The last worker leaves its CPU to the thread that will launch and wait next. */
 	if (worker == &scheduler->workers[scheduler->worker_count - 1])
 		return idle_too_long(worker, 0);
-	/* The first stays while tasks keep coming, whoever runs them, and so spares the doorbell.
+	/*
+	 * The first stays while tasks keep coming, whoever runs them, and so spares the doorbell.
 	 */
 	if (worker == scheduler->workers && READ_ONCE(scheduler->polled))
 		return false;

@@ -45,7 +45,8 @@ struct vd_worker {
 int vd_workers_start(struct vd_client *client);
 /* The client must have no streams left. */
 void vd_workers_stop(struct vd_client *client);
-/* After an unbind: makes sleeping workers let go of the memory. The others soon do by themselves.
+/*
+ * After an unbind: makes sleeping workers let go of the memory. The others soon do by themselves.
  */
 void vd_workers_drop_stale(struct vd_client *client);
 /* Waits until no worker holds on to memory that has been unbound. */

@@ -41,8 +41,10 @@ int main(void)
 	for (size_t chunk = 0; chunk < CHUNKS; chunk++) {
 		const struct slot *slot = &slots[chunk % SLOTS];
 
-		/* Each stage waits for its data, and for the last reader of the buffer that it
-		 * writes. */
+		/*
+		 * Each stage waits for its data, and for the last reader of the buffer that it
+		 * writes.
+		 */
 		CHECK(aclrtStreamWaitEvent(up, slot->computed));
 		CHECK(aclrtMemcpyAsync(slot->input, size, input + chunk * CHUNK, size,
 				       ACL_MEMCPY_HOST_TO_DEVICE, up));

@@ -249,7 +249,8 @@ void vd_watch_instruction(struct vd_core *core, const struct vd_insn *insn, bool
 {
 	struct vd_watch *watch = core->watch;
 
-	/* Rows that have moved count, but not an instruction that is to run again from its start.
+	/*
+	 * Rows that have moved count, but not an instruction that is to run again from its start.
 	 */
 	if (!done && (core->stop == VD_STOP_MISS || !watch->rows_done))
 		watch->operand_count = 0;

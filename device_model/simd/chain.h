@@ -17,7 +17,8 @@
 #define GROUP_VECTORS (PARTIALS > 4 ? PARTIALS : 4)
 #define GROUP (GROUP_VECTORS * LANES)
 
-/* A strip's values are at base + (column & moves). Those that do not move are a whole strip long.
+/*
+ * A strip's values are at base + (column & moves). Those that do not move are a whole strip long.
  */
 struct cursor {
 	const float *base;

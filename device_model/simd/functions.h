@@ -82,8 +82,10 @@ static __always_inline void exponentials(vfloat *v, u32 count, bool extreme)
 		    1, 1);
 	UNROLL
 	for (u32 i = 0; i < count; i++) {
-		/* A masked score is -inf, and computing its zero through denormals is slow on
-		 * Intel. */
+		/*
+		 * A masked score is -inf, and computing its zero through denormals is slow on
+		 * Intel.
+		 */
 		vint exponent = (vint)((vword)shifted[i] - (vword)shifter) &
 				(absolute(v[i]) <= 104.0F);
 		/* In two factors, so that each is a normal number. */

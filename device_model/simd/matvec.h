@@ -161,8 +161,10 @@ static __always_inline void add_some_dots(const struct vd_matvec *job, u32 first
 
 static __always_inline void add_dots_of(const struct vd_matvec *job, u32 type)
 {
-	/* Each stream takes neighbouring columns in turn, so it runs on unbroken from one to the
-	 * next. */
+	/*
+	 * Each stream takes neighbouring columns in turn, so it runs on unbroken from one to the
+	 * next.
+	 */
 	u32 share = job->n / DOT_STREAMS;
 
 	for (u32 first = 0; first < share; first++) {

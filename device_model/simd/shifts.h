@@ -17,8 +17,10 @@ static __always_inline vword shifted(vword x, vint term)
 	       negative;
 }
 
-/* @a is binary32 rows, and @b holds a code for each weight: two terms, and what is left to
- * multiply. */
+/*
+ * @a is binary32 rows, and @b holds a code for each weight: two terms, and what is left to
+ * multiply.
+ */
 static void multiply_by_shifts(const struct vd_strip *strip, bool with_rest)
 {
 	for (u32 column = 0; column < strip->columns; column += LANES) {

@@ -57,7 +57,8 @@ struct vd_chain_job {
 	struct vd_view sources[1 + VDAVINCI_MAX_INPUTS]; /* the starting value, and the inputs */
 };
 
-/* One row. Afterwards @ranks holds its ranks, and @places starts with the @count that come first.
+/*
+ * One row. Afterwards @ranks holds its ranks, and @places starts with the @count that come first.
  */
 struct vd_sort {
 	u32 columns;
@@ -68,8 +69,10 @@ struct vd_sort {
 	u32 (*starts)[VD_SORT_BUCKETS]; /* for each byte of a rank */
 };
 
-/* results[i] = the reduction over the taps of image[i + offset], in a sum each times its weight,
- * plus the bias. */
+/*
+ * results[i] = the reduction over the taps of image[i + offset], in a sum each times its weight,
+ * plus the bias.
+ */
 struct vd_stencil {
 	u32 reduction;
 	u32 taps;
@@ -180,8 +183,10 @@ struct vd_simd {
 	void (*load)(const struct vd_panels *dst, const struct vd_view *src, u32 rows, u32 columns);
 	void (*store)(const struct vd_view *dst, const struct vd_view *src, u32 rows, u32 columns);
 
-	/* To dense rows, from dense ones or from every other word of at least two vectors. They do
-	 * not overlap. */
+	/*
+	 * To dense rows, from dense ones or from every other word of at least two vectors. They do
+	 * not overlap.
+	 */
 	void (*copy_rows)(const struct vd_view *dst, const struct vd_view *src, u32 rows,
 			  u32 columns);
 
@@ -202,8 +207,10 @@ struct vd_simd {
 	/* As binary32, or as bytes with zeros after them. It may write a vector beyond. */
 	void (*gather_windows)(const struct vd_view *to, const struct vd_image *image, u32 row,
 			       u32 column, u32 pixels, const struct vd_terms *terms);
-	/* For an integer_group of 2: widens the even bytes of a row of I8 or U8, and then the odd
-	 * ones. */
+	/*
+	 * For an integer_group of 2: widens the even bytes of a row of I8 or U8, and then the odd
+	 * ones.
+	 */
 	void (*split_bytes)(const struct vd_view *to, const struct vd_view *from, u32 rows,
 			    u32 words);
 	void (*dense)(struct vd_dense *job);

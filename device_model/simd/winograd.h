@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* The transforms of F(2, 3) and F(4, 3), as in Lavin and Gray's "Fast Algorithms for Convolutional
- * Neural Networks". */
+/*
+ * The transforms of F(2, 3) and F(4, 3), as in Lavin and Gray's "Fast Algorithms for Convolutional
+ * Neural Networks".
+ */
 #ifndef VD_WINOGRAD_H
 #define VD_WINOGRAD_H
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The program's functions in stream order: on a thread that it subscribes, or on the stream's own.
+/*
+ * The program's functions in stream order: on a thread that it subscribes, or on the stream's own.
  */
 #include "callback.h"
 

@@ -4,7 +4,8 @@
 
 #include "stream.h"
 
-/* For a stream that has been destroyed: unsubscribes it, and drops the callbacks that held it up.
+/*
+ * For a stream that has been destroyed: unsubscribes it, and drops the callbacks that held it up.
  */
 void callbacks_forget(struct stream *stream);
 

@@ -24,8 +24,10 @@ aclError capture_join(struct stream *stream, const struct capture_point *point);
 void capture_forget(struct stream *stream);
 void task_groups_release(const struct graph *graph);
 
-/* Each fails if a capture forbids the call: on that stream, on any of the context's, or by its
- * mode. */
+/*
+ * Each fails if a capture forbids the call: on that stream, on any of the context's, or by its
+ * mode.
+ */
 aclError capture_check_stream(const struct stream *stream);
 aclError capture_check_context(const struct context *context);
 aclError capture_check_call(const char *what);

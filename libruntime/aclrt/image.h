@@ -26,8 +26,10 @@ struct image {
 aclError image_parse(struct image *image, char *bytes, size_t size, const char *name);
 void image_fini(struct image *image);
 
-/* Writes "file:line", or returns false. The device library has no lines, so there it is the
- * caller's. */
+/*
+ * Writes "file:line", or returns false. The device library has no lines, so there it is the
+ * caller's.
+ */
 bool image_place(const struct image *image, uint64_t pc, uint64_t return_address, char *text,
 		 size_t size);
 

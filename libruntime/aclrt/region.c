@@ -74,7 +74,8 @@ static void withdraw(struct region *region)
 		unbind(region, id);
 }
 
-/* For one that is not in the table. The last put frees the pages, so it is best outside the lock.
+/*
+ * For one that is not in the table. The last put frees the pages, so it is best outside the lock.
  */
 static void discard(struct region *region)
 {

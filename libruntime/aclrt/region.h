@@ -86,8 +86,10 @@ aclError region_locate(const char *argument, const void *pointer, size_t count,
 /* Copies the region that holds @pointer, with a reference to its buffer. */
 bool region_get(const void *pointer, struct region *region);
 bool region_exists_in(uintptr_t address, size_t size);
-/* Adds @change to a pinned region's registrations. False if there is no such region or none to
- * take. */
+/*
+ * Adds @change to a pinned region's registrations. False if there is no such region or none to
+ * take.
+ */
 bool region_count_registration(const void *pointer, int change);
 
 /* Words such as "8 bytes past the end of a 64-byte allocation". @device may be NULL. */

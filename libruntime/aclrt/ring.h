@@ -35,8 +35,10 @@ int ring_init(struct ring *ring, struct connection *connection,
 void ring_stop(struct ring *ring);
 void ring_fini(struct ring *ring);
 
-/* One thread at a time. -ETIME if the ring stays full for seconds. @extra follows the task's first
- * 64 bytes. */
+/*
+ * One thread at a time. -ETIME if the ring stays full for seconds. @extra follows the task's first
+ * 64 bytes.
+ */
 int ring_submit(struct ring *ring, const struct vdavinci_task *task, const void *extra,
 		size_t extra_size);
 uint64_t ring_completed(const struct ring *ring);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Tasks of a graph that can be replaced. They change in place, so a queued replay sees the new
- * ones. */
+/*
+ * Tasks of a graph that can be replaced. They change in place, so a queued replay sees the new
+ * ones.
+ */
 #include <string.h>
 
 #include "capture_state.h"

@@ -111,8 +111,10 @@ bool host_memory_copy(void *to, const void *from, size_t size, unsigned int doub
 		return false;
 	if ((doubts & DOUBT_TO && !is_usable(to, size, true)) ||
 	    (doubts & DOUBT_FROM && !is_usable(from, size, false))) {
-		/* A probe is several times faster than the kernel's copy, but refuses some good
-		 * memory. */
+		/*
+		 * A probe is several times faster than the kernel's copy, but refuses some good
+		 * memory.
+		 */
 		if (errno != EINVAL)
 			return false;
 		/* The local side is the one that the kernel accesses as copy_*_user() does. */

@@ -13,8 +13,10 @@ static inline size_t byte_order_mark_size(const char *text)
 	return strncmp(text, mark, strlen(mark)) ? 0 : strlen(mark);
 }
 
-/* Cuts off the next line, however it ends, and returns it without any # comment. At last @rest is
- * NULL. */
+/*
+ * Cuts off the next line, however it ends, and returns it without any # comment. At last @rest is
+ * NULL.
+ */
 static inline char *take_line(char **rest)
 {
 	char *line = *rest, *end = line + strcspn(line, "\r\n");

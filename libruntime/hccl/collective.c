@@ -103,8 +103,10 @@ static int queue_turn(struct turn *turn, bool posts, aclrtStream stream)
 	const struct exchange *exchange = turn->exchange;
 	const struct comm *comm = turn->comm;
 	struct segment_head *head = head_of(comm, comm->rank);
-	/* In place, this may be what another piece comes from, or goes to. So it has that one's
-	 * turn. */
+	/*
+	 * In place, this may be what another piece comes from, or goes to. So it has that one's
+	 * turn.
+	 */
 	const struct span own = piece(turn, exchange->in[comm->rank], !exchange->is_shared);
 
 	step_begin(&turn->step, comm, &exchange->signature,
@@ -180,7 +182,8 @@ static int find_spans(const struct comm *comm, const char *argument, const void 
 	return 0;
 }
 
-/* The same, with counts and displacements. @own_count is what the call gives for this rank apart.
+/*
+ * The same, with counts and displacements. @own_count is what the call gives for this rank apart.
  */
 static int find_uneven_spans(const struct comm *comm, struct exchange *exchange,
 			     const char *argument, const void *buffer, const uint64_t *counts,

@@ -12,7 +12,8 @@
 	     rank##_left && (rank = __builtin_ctz(rank##_left), true); \
 	     rank##_left &= rank##_left - 1)
 
-/* Rounds that follow each other: the collectives, the sends to one rank, or the receives from one.
+/*
+ * Rounds that follow each other: the collectives, the sends to one rank, or the receives from one.
  */
 struct lane {
 	atomic_uint_least64_t queued; /* changed under the communicator's lock */
@@ -89,7 +90,8 @@ void comm_close(struct comm *comm);
 /* Such as "ranks 1 and 3", for the caller to free. */
 char *rank_names(uint32_t mask);
 
-/* local.c: exchanges segments with the ranks on this host. Those that have not come are @missing.
+/*
+ * local.c: exchanges segments with the ranks on this host. Those that have not come are @missing.
  */
 int link_local_ranks(struct comm *comm, int own_fd, uint64_t deadline_ns, uint32_t *missing);
 

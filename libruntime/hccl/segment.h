@@ -28,7 +28,8 @@ struct segment_head {
 	struct counter {
 		alignas(64) uint64_t value;
 	} posted[CHANNELS], taken[CHANNELS];
-	/* The last round of a call's sends to each rank: once it is posted, and once it is taken.
+	/*
+	 * The last round of a call's sends to each rank: once it is posted, and once it is taken.
 	 */
 	struct counter offered[MAX_RANKS], delivered[MAX_RANKS];
 	struct complaint complaint;

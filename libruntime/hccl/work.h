@@ -52,7 +52,8 @@ int find_span(const char *argument, const void *buffer, uint64_t first, uint64_t
 	      HcclDataType type, struct span *span);
 /* Queues a copy of the @size bytes at @work. */
 int work_submit(struct comm *comm, struct work *work, size_t size, aclrtStream stream);
-/* Takes the next @rounds, and gives the one before them. They come after the lane's earlier ones.
+/*
+ * Takes the next @rounds, and gives the one before them. They come after the lane's earlier ones.
  */
 int lane_reserve(struct comm *comm, struct lane *lane, uint64_t rounds, const struct counter *done,
 		 aclrtStream stream, uint64_t *before);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* A model that is loaded on a device. Its tasks are built once, so a run only points the device at
- * them. */
+/*
+ * A model that is loaded on a device. Its tasks are built once, so a run only points the device at
+ * them.
+ */
 #ifndef MODEL_H
 #define MODEL_H
 
@@ -24,7 +26,8 @@ struct program {
 	size_t count;
 };
 
-/* The device advances each, from 0. The first counts runs; the others a stream's forks and joins.
+/*
+ * The device advances each, from 0. The first counts runs; the others a stream's forks and joins.
  */
 struct model_words {
 	uint64_t runs, forks[OM_MAX_STREAMS], joins[OM_MAX_STREAMS];

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* What a model takes and gives, for each of its gears. Descriptions share it, and may outlast the
- * model. */
+/*
+ * What a model takes and gives, for each of its gears. Descriptions share it, and may outlast the
+ * model.
+ */
 #ifndef SIGNATURE_H
 #define SIGNATURE_H
 
@@ -36,8 +38,10 @@ void model_file_close(struct model_file *file);
 
 /* With a reference. */
 aclError signature_create(const struct om *om, struct signature **signature);
-/* What a program names the gear by: a batch size, a height and a width, or all the inputs'
- * dimensions. */
+/*
+ * What a program names the gear by: a batch size, a height and a width, or all the inputs'
+ * dimensions.
+ */
 struct gear_values signature_gear(const struct signature *signature, uint32_t gear);
 
 /* The outputs follow the inputs. */

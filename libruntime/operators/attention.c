@@ -57,8 +57,10 @@ void plan_attention(struct plan *plan, const struct attention *attention)
 
 	if (!view_elements(&own[OUT]))
 		return;
-	/* A single query sees fixed keys, and the heads that share them take the place of more
-	 * queries. */
+	/*
+	 * A single query sees fixed keys, and the heads that share them take the place of more
+	 * queries.
+	 */
 	if (queries == 1) {
 		args.keys = args.flags & VD_ATTENTION_CAUSAL ? min(args.diagonal + 1, keys) : keys;
 		args.flags &= ~VD_ATTENTION_CAUSAL;

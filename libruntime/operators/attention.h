@@ -8,8 +8,10 @@
 enum { BATCH, HEAD, POSITION, FEATURE };
 enum { OUT, Q, K, V, BIAS, MASK };
 
-/* Each operand is [batch][head][position][feature], and the keys take the place of the features in
- * the last two. */
+/*
+ * Each operand is [batch][head][position][feature], and the keys take the place of the features in
+ * the last two.
+ */
 struct attention {
 	struct view operands[OPERANDS];
 	float scale;

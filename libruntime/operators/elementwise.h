@@ -30,7 +30,8 @@ struct view formula_shape(const struct formula *formula);
 bool formula_has_floats(const struct formula *formula);
 void map_init(struct map *map, const struct view *dst, const struct formula *formula,
 	      const struct view *shape);
-/* For the workers to share @elements: how many one tile should have, and how many blocks there are.
+/*
+ * For the workers to share @elements: how many one tile should have, and how many blocks there are.
  */
 uint64_t tile_room(const struct plan *plan, uint64_t elements);
 uint64_t block_limit(const struct plan *plan, uint64_t elements);

@@ -5,7 +5,8 @@
 
 #define MAX_ARGUMENTS (1 + VDAVINCI_MAX_INPUTS)
 
-/* A scalar decides only the kind of the type, and only if it is of a higher kind than the tensors.
+/*
+ * A scalar decides only the kind of the type, and only if it is of a higher kind than the tensors.
  */
 static uint32_t common_type(const struct argument *arguments, const struct view *views)
 {
@@ -77,8 +78,10 @@ aclnnStatus plan_function(struct plan *plan, const char *out_name, const aclTens
 		if (!arguments[i].is_scalar)
 			continue;
 		TRY(check_whole(plan, view, common));
-		/* A comparison is with what the tensor's type would hold; arithmetic keeps the
-		 * precision. */
+		/*
+		 * A comparison is with what the tensor's type would hold; arithmetic keeps the
+		 * precision.
+		 */
 		*view = constant_for(view, arguments[i].is_element || (result == BOOLEAN &&
 								       type_is_float(common)) ?
 						   common :

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Element-wise operators. Each is a row: a form, which is its parameters, a result's type, and
- * steps. */
+/*
+ * Element-wise operators. Each is a row: a form, which is its parameters, a result's type, and
+ * steps.
+ */
 #ifndef FUNCTION_H
 #define FUNCTION_H
 
@@ -44,7 +46,8 @@ aclnnStatus plan_function(struct plan *plan, const char *out_name, const aclTens
 		return DONE;                                                                 \
 	}
 
-/* @parameters come between self and out, and @arguments follow self. Each list starts with a comma.
+/*
+ * @parameters come between self and out, and @arguments follow self. Each list starts with a comma.
  */
 #define OUT_OF_PLACE(header, name, text, parameters, arguments, ...)             \
 	FUNCTION(header, name, "out = " text,                                    \

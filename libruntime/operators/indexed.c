@@ -74,8 +74,10 @@ void plan_indexed(struct plan *plan, bool scatter, const struct view *dense,
 	for (size_t i = 0; i < countof(operands); i++)
 		view_remove_axis(&operands[i], axis);
 
-	/* One index serves a whole row of the tile, so its columns are an axis that the index
-	 * lacks. But the elements of such a row must not lie further apart than the rows do. */
+	/*
+	 * One index serves a whole row of the tile, so its columns are an axis that the index
+	 * lacks. But the elements of such a row must not lie further apart than the rows do.
+	 */
 	nest_init(&nest, views, dense->rank - 1);
 	while (shared < nest.rank && (nest.dimension[shared].stride[INDEX] || is_innermost))
 		shared++;
@@ -96,8 +98,10 @@ void plan_indexed(struct plan *plan, bool scatter, const struct view *dense,
 		plan_operand(plan, own[i], views[i], axes[VDAVINCI_PLANE].stride[i],
 			     rows->stride[i], axes[VDAVINCI_COLUMN].stride[i]);
 	}
-	/* Indices may repeat, and the last has to win on every run: one block takes all tiles of
-	 * them. */
+	/*
+	 * Indices may repeat, and the last has to win on every run: one block takes all tiles of
+	 * them.
+	 */
 	bool in_turn = scatter && move->shape[VDAVINCI_ROW] < rows->size;
 	uint32_t blocks = tiling_finish(&args.tiling, views, &nest,
 					in_turn ? 1 : block_limit(plan, elements));

@@ -159,8 +159,10 @@ struct loops {
 	struct layer_tilings *tilings;
 };
 
-/* Along an axis of the images, @step elements at a time. @own has the strides of what is not an
- * image. */
+/*
+ * Along an axis of the images, @step elements at a time. @own has the strides of what is not an
+ * image.
+ */
 static uint32_t add_loop(const struct job *job, struct loops *loops, size_t image_axis,
 			 int64_t step, struct dimension own, uint64_t tile, uint32_t axis)
 {

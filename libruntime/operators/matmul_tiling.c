@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Cuts a batch of matrix products into tiles. No choice here depends on the workers for its bits.
+/*
+ * Cuts a batch of matrix products into tiles. No choice here depends on the workers for its bits.
  */
 #include <stdlib.h>
 

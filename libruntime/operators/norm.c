@@ -7,7 +7,8 @@
 
 void plan_softmax(struct plan *plan, const struct view *y, const struct view *x, size_t axis)
 {
-	/* Written while the exponentials keep the core busy, an output's cache misses cost nothing.
+	/*
+	 * Written while the exponentials keep the core busy, an output's cache misses cost nothing.
 	 */
 	enum row_operand weights = y->type == F32 ? T1 : TILE;
 

@@ -15,7 +15,8 @@ void plan_log_softmax(struct plan *plan, const struct view *y, const struct view
 /* One pass slower, and right to its last bits even where a probability is next to 1. */
 void plan_exact_log_softmax(struct plan *plan, const struct view *y, const struct view *x,
 			    size_t axis);
-/* Along the last axis. The tensors are x and y; then, each optional, weight, bias, mean and rstd.
+/*
+ * Along the last axis. The tensors are x and y; then, each optional, weight, bias, mean and rstd.
  */
 void plan_standardise(struct plan *plan, const struct view *const tensors[OPERANDS], double eps);
 /* Likewise: x, y, weight, and perhaps rstd. */

@@ -207,7 +207,8 @@ void plan_scan(struct plan *plan, const struct view *dst, const struct view *src
 	int64_t size = view_size(src, axis), reach = 1;
 	struct view sums = plan_value(plan, type_widened(dst->type), &(struct formula){ OF(src) });
 
-	/* Brent and Kung's scan: sums of ever longer runs, and then the places between their ends.
+	/*
+	 * Brent and Kung's scan: sums of ever longer runs, and then the places between their ends.
 	 */
 	for (bool rising = true; reach; reach = rising ? 2 * reach : reach / 2) {
 		int64_t first, count;

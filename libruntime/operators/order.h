@@ -14,7 +14,8 @@ struct view plan_order(struct plan *plan, const struct view *src, size_t axis, b
 /* The first place that holds @best, or a NaN. */
 void plan_first_match(struct plan *plan, const struct view *dst, const struct view *src,
 		      const struct view *best, size_t axis);
-/* dst[i] = src[0] to src[i], combined by steps that are associative and take the other side as X1.
+/*
+ * dst[i] = src[0] to src[i], combined by steps that are associative and take the other side as X1.
  * If there are several, X2 is the start once more.
  */
 void plan_scan(struct plan *plan, const struct view *dst, const struct view *src, size_t axis,

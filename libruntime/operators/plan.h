@@ -32,7 +32,8 @@ struct plan {
 	aclextAddressField fields[MAX_FIELDS];
 	size_t field_count;
 
-	/* Outputs that overlap an input, and the workspace that stands in for each until the end.
+	/*
+	 * Outputs that overlap an input, and the workspace that stands in for each until the end.
 	 */
 	struct view staged[MAX_STAGED_OUTPUTS][2];
 	size_t staged_count;
@@ -67,7 +68,8 @@ struct view plan_temporary(struct plan *plan, const struct view *shape, uint32_t
 struct view plan_temporary_like(struct plan *plan, const struct view *shape, uint32_t type);
 /* Ends the temporaries that were made since the workspace had that size. */
 void plan_reuse_workspace(struct plan *plan, uint64_t size);
-/* For an output that is written before the inputs have all been read: replaces it if any overlaps.
+/*
+ * For an output that is written before the inputs have all been read: replaces it if any overlaps.
  */
 void plan_protect(struct plan *plan, struct view *output, const struct view *const *inputs);
 #define PROTECT(output, ...) \
@@ -81,7 +83,8 @@ struct view plan_reshaped_output(struct plan *plan, const struct view *view, siz
 /* The view itself if it has that type, and else a copy. */
 struct view plan_converted(struct plan *plan, const struct view *view, uint32_t type);
 
-/* A chain starts from its first source; the others are its inputs. Each broadcasts to the result.
+/*
+ * A chain starts from its first source; the others are its inputs. Each broadcasts to the result.
  */
 struct formula {
 	const struct view *source[1 + VDAVINCI_MAX_INPUTS];

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Programs of maps and reductions along one axis, such as softmax. They are fused where rows fit.
+/*
+ * Programs of maps and reductions along one axis, such as softmax. They are fused where rows fit.
  */
 #ifndef ROWS_H
 #define ROWS_H

@@ -5,7 +5,8 @@
 
 #include "plan.h"
 
-/* Weights of [k][n]. INT4 ones are a view of their bytes, which pair elements along @packed_axis.
+/*
+ * Weights of [k][n]. INT4 ones are a view of their bytes, which pair elements along @packed_axis.
  */
 struct scaled_weights {
 	struct view bytes;

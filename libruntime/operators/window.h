@@ -41,8 +41,10 @@ struct view window_pad(struct plan *plan, const struct window *window, const str
 /* A padded image's last two axes as [size][size][places][places]. */
 struct view window_view(const struct window *window, const struct view *padded);
 
-/* As struct vdavinci_stencil. Each view has the output's rank: any batch axes, and then its
- * operand's. */
+/*
+ * As struct vdavinci_stencil. Each view has the output's rank: any batch axes, and then its
+ * operand's.
+ */
 struct stencil {
 	enum vdavinci_reduction reduction;
 	struct view src;

@@ -25,8 +25,10 @@ void profile_copy(uint64_t bytes, uint64_t start_ns);
 /* Whenever the device's allocated bytes change. */
 void profile_memory(const struct device *device, uint64_t allocated);
 
-/* These are in tasks.c. The first is for a task that is about to be queued, while tasks are
- * profiled. */
+/*
+ * These are in tasks.c. The first is for a task that is about to be queued, while tasks are
+ * profiled.
+ */
 void profile_submit(const struct stream *stream);
 /* Records the tasks that have ended, so that a crash cannot lose them. */
 void profile_collect(void);

@@ -83,7 +83,8 @@ static void collect(void)
 
 		if (!trace->device)
 			continue;
-		/* With a limit, or a device that is faster than this would keep the lock for ever.
+		/*
+		 * With a limit, or a device that is faster than this would keep the lock for ever.
 		 */
 		for (size_t left = TRACE_CAPACITY; left && (task = trace_next(trace)); left--)
 			record_task(trace->device, task);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Checks accesses: those that a device records while one task runs, and those of a blocking copy.
+/*
+ * Checks accesses: those that a device records while one task runs, and those of a blocking copy.
  */
 #ifndef ACCESSES_H
 #define ACCESSES_H

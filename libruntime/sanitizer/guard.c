@@ -33,8 +33,10 @@ static bool single_step(ucontext_t *context, bool on)
 	return true;
 }
 #else
-/* Here a page stays open after a harmless access, and a write to one that is unreadable seems a
- * read. */
+/*
+ * Here a page stays open after a harmless access, and a write to one that is unreadable seems a
+ * read.
+ */
 #define PC(context) 0
 #define WRITES(context) false
 #define single_step(context, on) false
@@ -115,8 +117,10 @@ static bool is_guardable(const struct allocation *allocation)
 	       (allocation->kind == MEMORY_PINNED || allocation->kind == MEMORY_UNIFIED);
 }
 
-/* The program is in its own code, so that locks and the heap can be used. False if it is no
- * guard's. */
+/*
+ * The program is in its own code, so that locks and the heap can be used. False if it is no
+ * guard's.
+ */
 static bool handle_fault(uintptr_t address, ucontext_t *context)
 {
 	const struct site *site = site_of_fault(PC(context));

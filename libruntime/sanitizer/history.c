@@ -51,7 +51,8 @@ static struct conflict find_in(const struct footprint *footprint, const struct a
 	return (struct conflict){};
 }
 
-/* The one before @later, which may be the track's end; NULL if @clock knows it, or there is none.
+/*
+ * The one before @later, which may be the track's end; NULL if @clock knows it, or there is none.
  */
 static const struct footprint *previous_unordered(const struct track *track,
 						  const struct footprint *later,

@@ -14,7 +14,8 @@ struct conflict {
 /* Adds an access, as a part of an earlier one if it can. */
 void footprint_add(struct footprint *footprint, const struct access *access);
 
-/* An access of another slot than @slot that @clock does not know, and that @access collides with.
+/*
+ * An access of another slot than @slot that @clock does not know, and that @access collides with.
  */
 struct conflict history_find(const struct allocation *allocation, const struct access *access,
 			     uint32_t slot, const struct clock *clock);

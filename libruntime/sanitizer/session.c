@@ -65,7 +65,8 @@ void aclextCountDescriptors(uint64_t count)
 	other_descriptors += count;
 }
 
-/* A library's destructor runs after the program's own, and after those of the libraries above it.
+/*
+ * A library's destructor runs after the program's own, and after those of the libraries above it.
  */
 [[gnu::destructor]] static void finish(void)
 {

@@ -13,7 +13,8 @@ struct sequence {
 	uint32_t length;
 	uint32_t *pages;
 	uint64_t batch; /* that it was last counted in */
-	/* Once it has grown: a page that it shared, and whose copy is now at that place in @pages.
+	/*
+	 * Once it has grown: a page that it shared, and whose copy is now at that place in @pages.
 	 */
 	uint32_t copied_page, copied_place;
 };

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* An assertion for where the harness's cannot serve: in a fuzzer, or in a process that a test
- * forks. */
+/*
+ * An assertion for where the harness's cannot serve: in a fuzzer, or in a process that a test
+ * forks.
+ */
 #ifndef SELFTESTS_INSIST_H
 #define SELFTESTS_INSIST_H
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* What only the module has: its parameters, its nodes, and its life. It is reloaded, so run it
- * alone. */
+/*
+ * What only the module has: its parameters, its nodes, and its life. It is reloaded, so run it
+ * alone.
+ */
 #include <fcntl.h>
 #include <glob.h>
 #include <sys/ioctl.h>
@@ -248,7 +250,8 @@ TEST_F(module, a_signal_interrupts_a_wait_and_the_block_goes_on)
 	unmap_stream(&stream);
 }
 
-/* On one CPU, this thread sees the instruction half done only if the worker is preempted within it.
+/*
+ * On one CPU, this thread sees the instruction half done only if the worker is preempted within it.
  */
 TEST_F(module, a_long_instruction_does_not_hold_its_cpu)
 {

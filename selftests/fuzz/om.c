@@ -20,8 +20,10 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 	return 0;
 }
 
-/* In place and within one section, or nearly all changes would hit the kernels or break the
- * offsets. */
+/*
+ * In place and within one section, or nearly all changes would hit the kernels or break the
+ * offsets.
+ */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned int seed)
 {
 	struct om_range part = { 0, sizeof(struct om_header) };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* ONNX models, through all of atc. Most changes are to a field, and so leave a model that parses.
+/*
+ * ONNX models, through all of atc. Most changes are to a field, and so leave a model that parses.
  */
 #include <glib.h>
 #include <math.h>

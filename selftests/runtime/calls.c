@@ -43,8 +43,10 @@ static void read_table(TEST_STATE)
 	ASSERT_GT(call_count, 200);
 }
 
-/* Its message, or "". The calling convention lets a function ignore arguments that it does not
- * have. */
+/*
+ * Its message, or "". The calling convention lets a function ignore arguments that it does not
+ * have.
+ */
 [[gnu::no_sanitize("undefined")]] static const char *call_with(const struct call *call,
 							       const uintptr_t *a, aclError *result)
 {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* A kernel that goes wrong: the card's code, a message that finds the bug, and a device that goes
- * on. */
+/*
+ * A kernel that goes wrong: the card's code, a message that finds the bug, and a device that goes
+ * on.
+ */
 #include "samples.h"
 
 DEVICE_FIXTURE

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Memory other than plain allocations: registered, unified, mapped and a peer's; and copies of
- * rows. */
+/*
+ * Memory other than plain allocations: registered, unified, mapped and a peer's; and copies of
+ * rows.
+ */
 #include <aclnnop/aclnn_add.h>
 
 #include "samples.h"

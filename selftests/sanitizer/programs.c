@@ -88,7 +88,8 @@ static void check_kind(TEST_STATE, const char *kind)
 	for (const char *name; *(name = strsep(&rest, "\n")); count++) {
 		for (long round = 0; round < rounds; round++) {
 			check_faulty(_metadata, name, kind);
-			/* The twin is right in every order. A process is slow to start in the VM.
+			/*
+			 * The twin is right in every order. A process is slow to start in the VM.
 			 */
 			EXPECT_EQ(0,
 				  shell(&output,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The profiler on each backend, and its calls' errors. selftests/profiler checks the reports in
- * depth. */
+/*
+ * The profiler on each backend, and its calls' errors. selftests/profiler checks the reports in
+ * depth.
+ */
 #include <acl/acl_prof.h>
 
 #include "selftests/runtime/samples.h"

@@ -6,7 +6,8 @@
 
 UAPI_FIXTURE
 
-/* Both have the memory at this address: values to load, scratch for stores, and then the results.
+/*
+ * Both have the memory at this address: values to load, scratch for stores, and then the results.
  */
 #define MEMORY 0x10000000U
 #define VALUES 256
@@ -35,8 +36,10 @@ enum { FREE_REGISTERS = 28, SAVED_RA = 28, RESULTS, CODE, SCRATCH };
 #define NEAREST 0x81
 #define ANY_ROUNDING 0x9f
 
-/* From the RISC-V manual's tables: fixed bits, random bits, the values of funct3, and the
- * registers. */
+/*
+ * From the RISC-V manual's tables: fixed bits, random bits, the values of funct3, and the
+ * registers.
+ */
 static const struct family {
 	uint32_t bits, random_bits;
 	uint8_t funct3;

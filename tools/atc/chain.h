@@ -25,8 +25,10 @@ uint8_t chain_argument(struct chain *chain, struct tensor *tensor);
 void chain_take_step(struct chain *chain, const struct chain *other, size_t index);
 /* Makes immediates of constants with one element. */
 void chain_inline_numbers(struct chain *chain);
-/* The same result, from a chain that starts from @tensor and has it as no input. False if there is
- * none. */
+/*
+ * The same result, from a chain that starts from @tensor and has it as no input. False if there is
+ * none.
+ */
 bool chain_start_from(struct chain *chain, struct tensor *tensor);
 /* What an argument of a step is; NULL for the saved value. */
 struct tensor *chain_operand(const struct chain *chain, const struct vdavinci_step *step,
@@ -35,8 +37,10 @@ struct tensor *chain_operand(const struct chain *chain, const struct vdavinci_st
 bool step_commutes(uint32_t step);
 bool step_needs_floats(const struct vdavinci_step *step);
 
-/* The map that makes @tensor, if it has exactly these operations. Arguments and immediates count if
- * @steps has them. */
+/*
+ * The map that makes @tensor, if it has exactly these operations. Arguments and immediates count if
+ * @steps has them.
+ */
 struct op *made_by_steps(const struct tensor *tensor, const struct vdavinci_step *steps);
 bool steps_match(const struct vdavinci_step *steps, const struct vdavinci_step *pattern);
 

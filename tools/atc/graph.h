@@ -34,7 +34,8 @@ struct tensor {
 };
 
 enum op_kind {
-	/* Another view of the same memory. A reshape has to copy if the strides do not allow that.
+	/*
+	 * Another view of the same memory. A reshape has to copy if the strides do not allow that.
 	 */
 	OP_RESHAPE,
 	OP_PERMUTE,
@@ -146,8 +147,10 @@ void op_set_input(struct op *op, size_t slot, struct tensor *tensor);
 /* Drops its uses of its inputs. */
 void op_kill(struct op *op);
 
-/* Gives the tensor a buffer of its own, with its axes in the order that @like has, or else
- * contiguous. */
+/*
+ * Gives the tensor a buffer of its own, with its axes in the order that @like has, or else
+ * contiguous.
+ */
 void tensor_allocate(struct tensor *tensor, uint32_t space, const struct view *like);
 void tensor_attach(struct tensor *tensor, void *data);
 

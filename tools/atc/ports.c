@@ -111,8 +111,10 @@ static void measure_gears(struct ports *ports)
 	ports->gear_length = each ?: total;
 }
 
-/* How many of a gear's numbers a program can name it by: an aclmdlIODims has room for only the
- * first dimensions of the inputs. */
+/*
+ * How many of a gear's numbers a program can name it by: an aclmdlIODims has room for only the
+ * first dimensions of the inputs.
+ */
 static size_t named_length(const struct ports *ports)
 {
 	size_t length = 0, dimensions = 0;

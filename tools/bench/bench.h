@@ -64,7 +64,8 @@ void matrix_destroy(struct matrix *matrix);
 /* Fails unless the device's binary32 copy is within @tolerance of the host's. */
 void matrix_check(const struct matrix *matrix, double tolerance);
 
-/* Each takes three matrices: the inputs and the output. They time both calls and the synchronise.
+/*
+ * Each takes three matrices: the inputs and the output. They time both calls and the synchronise.
  */
 void run_matmul(void *matrices);
 void run_add(void *matrices);

@@ -177,7 +177,8 @@ static void add_allocation(void **slot)
 	CHECK(aclrtMalloc(slot, 1024, ACL_MEM_MALLOC_HUGE_FIRST));
 }
 
-/* The crowd is made anew for each round, so that a change in the machine's speed hits both alike.
+/*
+ * The crowd is made anew for each round, so that a change in the machine's speed hits both alike.
  */
 static void in_a_crowd(const char *what, size_t count, void (*add)(void **slot),
 		       aclError (*remove)(void *handle))

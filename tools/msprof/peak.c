@@ -90,7 +90,8 @@ static double best_rate(double (*step)(struct job *job), uint32_t count, size_t 
 	uint64_t start_ns, running_ns = 0;
 	double sum = 0;
 
-	/* As device memory has. Small pages would also take longer to fault in than all the rest.
+	/*
+	 * As device memory has. Small pages would also take longer to fault in than all the rest.
 	 */
 	madvise(memory, total, MADV_HUGEPAGE);
 	memset(memory, 1, total);

@@ -17,8 +17,10 @@ struct process {
 	uint32_t index;
 };
 
-/* A record that has been checked. Its times count from the start of the run, and its texts are
- * UTF-8. */
+/*
+ * A record that has been checked. Its times count from the start of the run, and its texts are
+ * UTF-8.
+ */
 struct event {
 	const struct process *process;
 	struct profile_record record;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* trace.json, in Chrome's Trace Event Format. Each device is a process, with its streams as
- * threads. */
+/*
+ * trace.json, in Chrome's Trace Event Format. Each device is a process, with its streams as
+ * threads.
+ */
 #include "report.h"
 
 /* Above any pid. */

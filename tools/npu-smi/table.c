@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The table of npu-smi info. Scripts parse it by line and column, so it follows a card's exactly.
+/*
+ * The table of npu-smi info. Scripts parse it by line and column, so it follows a card's exactly.
  */
 #include <stdarg.h>
 #include <stdio.h>

@@ -107,8 +107,10 @@ bool vd_host_run_map(struct vd_run *run)
 	for (u32 i = 0; i < run->count; done += run->parts[i++]->window.size) {
 		const struct vd_window *part = &run->parts[i]->window;
 
-		/* Not mremap(): UCX 1.13, which MPI loads too, patches in one that drops the
-		 * address. */
+		/*
+		 * Not mremap(): UCX 1.13, which MPI loads too, patches in one that drops the
+		 * address.
+		 */
 		if (syscall(SYS_mremap, part->memory, 0, part->size, MREMAP_MAYMOVE | MREMAP_FIXED,
 			    memory + done) < 0) {
 			munmap(memory, size);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The shim's copies to and from the caller. A bad pointer gives EFAULT, as it does on the module.
+/*
+ * The shim's copies to and from the caller. A bad pointer gives EFAULT, as it does on the module.
  */
 #include "libruntime/common/host_memory.h"
 #include "shim.h"

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* One launch of a collective: it takes what the peers have posted, and fills this rank's next slot.
+/*
+ * One launch of a collective: it takes what the peers have posted, and fills this rank's next slot.
  */
 #ifndef KERNELS_STEP_H
 #define KERNELS_STEP_H

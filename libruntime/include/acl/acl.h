@@ -7,7 +7,8 @@
 #include "acl_mdl.h"
 #include "acl_rt.h"
 
-/* ggml's graph code counts on getting this through other headers, and GCC 16's no longer bring it.
+/*
+ * ggml's graph code counts on getting this through other headers, and GCC 16's no longer bring it.
  */
 #ifdef __cplusplus
 extern "C++" {

@@ -129,7 +129,8 @@ ACL_FUNC_VISIBILITY void *aclGetDataBufferAddr(const aclDataBuffer *dataBuffer);
 ACL_FUNC_VISIBILITY uint32_t aclGetDataBufferSize(const aclDataBuffer *dataBuffer);
 ACL_FUNC_VISIBILITY size_t aclGetDataBufferSizeV2(const aclDataBuffer *dataBuffer);
 
-/* Tensor descriptors. A dimension of -1 is not known yet, and the shape { -2 } has no known rank.
+/*
+ * Tensor descriptors. A dimension of -1 is not known yet, and the shape { -2 } has no known rank.
  */
 
 #define ACL_TENSOR_SHAPE_RANGE_NUM 2

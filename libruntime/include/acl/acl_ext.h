@@ -98,13 +98,16 @@ ACL_FUNC_VISIBILITY aclError aclextStreamDiscard(aclrtStream stream);
 /* Fails, naming @argument, unless the current device reaches those bytes. */
 ACL_FUNC_VISIBILITY aclError aclextCheckMemory(const char *argument, const void *ptr, size_t size);
 
-/* For libraries of operators: what lies between these is one call for the tools. @name must last.
+/*
+ * For libraries of operators: what lies between these is one call for the tools. @name must last.
  */
 ACL_FUNC_VISIBILITY uint64_t aclextBeginCall(const char *name);
 ACL_FUNC_VISIBILITY void aclextEndCall(uint64_t token);
 
-/* For libraries of operators, as the process ends: for the sanitizer's count of those not
- * destroyed. */
+/*
+ * For libraries of operators, as the process ends: for the sanitizer's count of those not
+ * destroyed.
+ */
 ACL_FUNC_VISIBILITY void aclextCountDescriptors(uint64_t count);
 
 /* For libraries of operators: adds a message to aclGetRecentErrMsg()'s, and returns @code. */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* AscendCL's models, which atc makes; and its graphs, which are captured from streams and replayed.
+/*
+ * AscendCL's models, which atc makes; and its graphs, which are captured from streams and replayed.
  */
 #ifndef ACL_ACL_MDL_H
 #define ACL_ACL_MDL_H
@@ -60,8 +61,10 @@ typedef struct aclmdlHW {
 ACL_FUNC_VISIBILITY aclError aclmdlLoadFromFile(const char *modelPath, uint32_t *modelId);
 ACL_FUNC_VISIBILITY aclError aclmdlLoadFromMem(const void *model, size_t modelSize,
 					       uint32_t *modelId);
-/* With the caller's device memory, where a pointer is not NULL. Models that never run at once may
- * share workPtr. */
+/*
+ * With the caller's device memory, where a pointer is not NULL. Models that never run at once may
+ * share workPtr.
+ */
 ACL_FUNC_VISIBILITY aclError aclmdlLoadFromFileWithMem(const char *modelPath, uint32_t *modelId,
 						       void *workPtr, size_t workSize,
 						       void *weightPtr, size_t weightSize);
@@ -99,8 +102,10 @@ ACL_FUNC_VISIBILITY aclError aclmdlExecute(uint32_t modelId, const aclmdlDataset
 ACL_FUNC_VISIBILITY aclError aclmdlExecuteAsync(uint32_t modelId, const aclmdlDataset *input,
 						aclmdlDataset *output, aclrtStream stream);
 
-/* Each chooses a gear for the runs with this input dataset. index is that of
- * ACL_DYNAMIC_TENSOR_NAME. */
+/*
+ * Each chooses a gear for the runs with this input dataset. index is that of
+ * ACL_DYNAMIC_TENSOR_NAME.
+ */
 ACL_FUNC_VISIBILITY aclError aclmdlSetDynamicBatchSize(uint32_t modelId, aclmdlDataset *dataset,
 						       size_t index, uint64_t batchSize);
 ACL_FUNC_VISIBILITY aclError aclmdlSetDynamicHWSize(uint32_t modelId, aclmdlDataset *dataset,

@@ -46,7 +46,8 @@ typedef enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL = 0 } aclrtLastErrLevel;
 ACL_FUNC_VISIBILITY aclError aclInit(const char *configPath);
 /* Abandons queued work, and frees what the devices still hold. */
 ACL_FUNC_VISIBILITY aclError aclFinalize(void);
-/* Drops a reference, and finalises with the last. @refCount, if not NULL, gets how many are left.
+/*
+ * Drops a reference, and finalises with the last. @refCount, if not NULL, gets how many are left.
  */
 ACL_FUNC_VISIBILITY aclError aclFinalizeReference(uint64_t *refCount);
 ACL_FUNC_VISIBILITY aclError aclrtGetVersion(int32_t *majorVersion, int32_t *minorVersion,
@@ -306,7 +307,8 @@ ACL_FUNC_VISIBILITY aclError aclrtMemcpy2d(void *dst, size_t dpitch, const void 
 					   size_t width, size_t height, aclrtMemcpyKind kind);
 ACL_FUNC_VISIBILITY aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value,
 					 size_t count);
-/* attrs[i] covers the copies from attrsIndexes[i] on. @failIdx is SIZE_MAX if no one copy failed.
+/*
+ * attrs[i] covers the copies from attrsIndexes[i] on. @failIdx is SIZE_MAX if no one copy failed.
  */
 ACL_FUNC_VISIBILITY aclError aclrtMemcpyBatch(void **dsts, size_t *destMax, void **srcs,
 					      size_t *sizes, size_t numBatches,
@@ -453,10 +455,12 @@ ACL_FUNC_VISIBILITY aclError aclrtSynchronizeStream(aclrtStream stream);
 ACL_FUNC_VISIBILITY aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout);
 ACL_FUNC_VISIBILITY aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus *status);
 ACL_FUNC_VISIBILITY aclError aclrtStreamGetId(aclrtStream stream, int32_t *streamId);
-/* Drops the work that is queued or running. Its events complete, and the stream can be used again.
+/*
+ * Drops the work that is queued or running. Its events complete, and the stream can be used again.
  */
 ACL_FUNC_VISIBILITY aclError aclrtStreamAbort(aclrtStream stream);
-/* Once for each stream. After a fault that stops, each of the context's streams repeats its code.
+/*
+ * Once for each stream. After a fault that stops, each of the context's streams repeats its code.
  */
 ACL_FUNC_VISIBILITY aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode);
 /* The failure mode, or a switch that is being turned off. */

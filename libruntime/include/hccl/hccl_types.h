@@ -89,7 +89,8 @@ typedef struct HcclSendRecvItemDef {
 	uint32_t remoteRank;
 } HcclSendRecvItem;
 
-/* Start from HcclCommConfigInit(). Only the name has an effect: the rest tunes a card's hardware.
+/*
+ * Start from HcclCommConfigInit(). Only the name has an effect: the rest tunes a card's hardware.
  */
 typedef struct HcclCommConfigDef {
 	char reserved[HCCL_COMM_CONFIG_INFO_BYTES];

@@ -30,7 +30,8 @@ typedef struct vdtfConfig {
 	float ropeBase; /* such as 10000. The two halves of a head are rotated into each other. */
 	const float
 		*ropeFrequencies; /* headSize / 2 of them, in the place of the base; may be NULL */
-	/* As which the matrices are kept: ACL_FLOAT, ACL_FLOAT16, ACL_BF16, ACL_INT8 or ACL_INT4.
+	/*
+	 * As which the matrices are kept: ACL_FLOAT, ACL_FLOAT16, ACL_BF16, ACL_INT8 or ACL_INT4.
 	 */
 	aclDataType weightType;
 	uint32_t cachePages; /* with 0 there is no cache, and each run has whole sequences */

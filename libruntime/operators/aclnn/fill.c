@@ -108,7 +108,8 @@ static aclnnStatus keep_triangle(struct plan *plan, const aclTensor *self, int64
 
 	if (!view_elements(&src))
 		return ACLNN_SUCCESS;
-	/* Whether an element stays depends on its diagonal alone, so one row of answers serves all.
+	/*
+	 * Whether an element stays depends on its diagonal alone, so one row of answers serves all.
 	 */
 	numbers = plan_iota(plan, rows + columns - 1, 0, 1);
 	kept = VALUE(BOOL, OF(&numbers, INTEGER(max(min(diagonal, columns), -rows) + rows - 1)),

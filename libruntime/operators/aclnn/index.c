@@ -68,7 +68,8 @@ OPERATOR(embedding, Embedding, "out = the rows of weight that indices names.",
 	return DONE;
 }
 
-/* @view has the rank of @index, and is at least as large in each axis but @axis; it is cut to that.
+/*
+ * @view has the rank of @index, and is at least as large in each axis but @axis; it is cut to that.
  */
 static aclnnStatus crop_to_index(const struct plan *plan, struct view *view, struct view *index,
 				 size_t axis)

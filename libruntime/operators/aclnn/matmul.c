@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Products of floats. Sums are binary32. cubeMathType 2 rounds FLOAT inputs to FLOAT16; 0, 1 and 3
- * keep them. */
+/*
+ * Products of floats. Sums are binary32. cubeMathType 2 rounds FLOAT inputs to FLOAT16; 0, 1 and 3
+ * keep them.
+ */
 #include "../product.h"
 
 #define MATH_TYPE " cubeMathType 2 rounds FLOAT inputs to FLOAT16; 0, 1 and 3 keep their precision."
@@ -136,8 +138,10 @@ OPERATOR(ger, Ger, "out[i][j] = self[i] * vec2[j]", const aclTensor *self, const
 	return DONE;
 }
 
-/* Forward substitution in @x, which holds the right-hand sides. Halves make most of the work large
- * products. */
+/*
+ * Forward substitution in @x, which holds the right-hand sides. Halves make most of the work large
+ * products.
+ */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the size has bits */
 static void substitute(struct plan *plan, const struct view *lower, const struct view *x, bool unit)
 {

@@ -5,7 +5,8 @@
 #include "../norm.h"
 #include "../operator.h"
 
-/* Checks an output of the shape of @like. It may be the same elements as that, but no others of it.
+/*
+ * Checks an output of the shape of @like. It may be the same elements as that, but no others of it.
  */
 static aclnnStatus same_shaped(struct plan *plan, struct view *out, const struct view *like)
 {
@@ -195,8 +196,10 @@ OPERATOR(add_rms_norm, AddRmsNorm, "xOut = x1 + x2, and then as aclnnRmsNorm of 
 	return DONE;
 }
 
-/* A vector with a number for each channel, made to broadcast to [N][C][rest]. Absent, it is
- * @otherwise. */
+/*
+ * A vector with a number for each channel, made to broadcast to [N][C][rest]. Absent, it is
+ * @otherwise.
+ */
 static aclnnStatus per_channel(struct plan *plan, struct view *view, int64_t channels,
 			       const struct view *otherwise)
 {

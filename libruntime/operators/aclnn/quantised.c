@@ -7,8 +7,10 @@
 
 #define DEFAULT_SHIFT_THRESHOLD 0.75F
 
-/* A scale or an offset with one number, or one for each element of @axis of @x. Absent, it is
- * @otherwise. */
+/*
+ * A scale or an offset with one number, or one for each element of @axis of @x. Absent, it is
+ * @otherwise.
+ */
 static aclnnStatus along_axis(struct plan *plan, struct view *view, const struct view *x,
 			      size_t axis, double otherwise)
 {

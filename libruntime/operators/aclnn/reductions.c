@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Reductions. The shape of an output may differ from the result's by dimensions of size 1, so
- * keepDim changes nothing. */
+/*
+ * Reductions. The shape of an output may differ from the result's by dimensions of size 1, so
+ * keepDim changes nothing.
+ */
 #include <math.h>
 
 #include "../formulas.h"

@@ -21,7 +21,8 @@ void aclnn_elementwise(struct elementwise_args *args)
 	vd_rows_run(&args->program, &args->tiling);
 }
 
-/* The host has pointed the stages at the memory just below the arguments, so the stack skips that.
+/*
+ * The host has pointed the stages at the memory just below the arguments, so the stack skips that.
  */
 [[gnu::naked]] void aclnn_rows(struct rows_args *)
 {

@@ -8,8 +8,10 @@
 #define MATMUL_LOCAL_SUMS (208 * 1024)
 
 struct matmul_args {
-	/* If present: the share of the weights that shifts can stand for, and from which on they
-	 * do. */
+	/*
+	 * If present: the share of the weights that shifts can stand for, and from which on they
+	 * do.
+	 */
 	struct vdavinci_operand share;
 	float threshold;
 	struct vd_product product;

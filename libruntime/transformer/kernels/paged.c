@@ -136,7 +136,8 @@ void vdtf_store(const struct paged_args *args)
 	}
 }
 
-/* A single token sees all keys, so there the heads that share them take the place of more tokens.
+/*
+ * A single token sees all keys, so there the heads that share them take the place of more tokens.
  */
 void vdtf_attend(const struct paged_args *args)
 {

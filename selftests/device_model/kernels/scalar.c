@@ -41,7 +41,8 @@ void through_halves(const struct halves *args)
 	}
 }
 
-/* Counts its steps. Each root waits for the one before, which takes any host several nanoseconds.
+/*
+ * Counts its steps. Each root waits for the one before, which takes any host several nanoseconds.
  */
 void without_a_jump(uint64_t *const *args)
 {

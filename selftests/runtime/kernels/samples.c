@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Kernels for the runtime's tests. Their arguments are 64-bit words. Tests expect the #line
- * numbers. */
+/*
+ * Kernels for the runtime's tests. Their arguments are 64-bit words. Tests expect the #line
+ * numbers.
+ */
 #include <assert.h>
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Attention, written out so that the pass for it finds one form; linear attention; and rotary
- * embedding. */
+/*
+ * Attention, written out so that the pass for it finds one form; linear attention; and rotary
+ * embedding.
+ */
 #include "node.h"
 
 enum { QUERY, KEY, VALUE_INPUT, MASK, PAST_KEY, PAST_VALUE, LENGTHS };
@@ -144,8 +146,10 @@ static struct tensor *by_token(struct tensor *x, int64_t own, int64_t heads)
 	return move_axis(repeat_heads(split_heads(cast(x, F32), own), heads), 2, 0);
 }
 
-/* The recurrence, unrolled. Each head of the output has a state, of which the groups' first ones
- * are kept. */
+/*
+ * The recurrence, unrolled. Each head of the output has a state, of which the groups' first ones
+ * are kept.
+ */
 static void linear_attention(struct call *call)
 {
 	enum { PAST = 3, DECAY, BETA };

@@ -30,8 +30,10 @@ static void average(struct call *call)
 	*call->out = OP(DIV, *call->out, integer((int64_t)call->inputs));
 }
 
-/* A whole exponent is exact. With another, a result that is whole must not be truncated from just
- * below, nor be lifted to the next. */
+/*
+ * A whole exponent is exact. With another, a result that is whole must not be truncated from just
+ * below, nor be lifted to the next.
+ */
 static struct tensor *power_of_integer(struct tensor *base, struct tensor *exponent)
 {
 	return choose(FN(BOOL, (exponent), DO(SAVE), DO(FLOOR), WITH(EQUAL, SAVED)),
@@ -182,8 +184,10 @@ static void is_infinite(struct call *call)
 			BY(EQUAL, negative), WITH(MAX, SAVED));
 }
 
-/* The angle of (x, y) for x >= 0. A guess within 0.1, and then two turns by the tangent of what is
- * left. */
+/*
+ * The angle of (x, y) for x >= 0. A guess within 0.1, and then two turns by the tangent of what is
+ * left.
+ */
 static struct tensor *angle_of(struct tensor *x, struct tensor *y)
 {
 	struct tensor *angle = FN(F32, (y, x, y), DO(ABS), WITH(ADD, X1), DO(SAVE), WITH(LOAD, X2),

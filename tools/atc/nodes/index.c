@@ -42,8 +42,10 @@ static void gather_elements(struct call *call)
 	*call->out = gather(table, from_start(index, size_of(table, (int64_t)axis)), axis);
 }
 
-/* @flat, with one more axis of @size. It is negative once a place is outside its axis, where it
- * would name another element. */
+/*
+ * @flat, with one more axis of @size. It is negative once a place is outside its axis, where it
+ * would name another element.
+ */
 static struct tensor *add_axis(struct tensor *flat, struct tensor *place, int64_t size)
 {
 	return FN(I64,

@@ -51,8 +51,10 @@ float get_real(struct call *call, const char *name, float otherwise);
 /* The position of the attribute's text among the @choices, of which the first is the default. */
 size_t get_choice(struct call *call, const char *name, const char *const *choices);
 #define CHOICE(name, ...) get_choice(call, name, (const char *[]){ __VA_ARGS__, nullptr })
-/* From the attribute, or else from input @index if there is one. Without either, the values are
- * NULL. */
+/*
+ * From the attribute, or else from input @index if there is one. Without either, the values are
+ * NULL.
+ */
 struct ints get_integers(struct call *call, const char *name, size_t index);
 #define NO_INPUT SIZE_MAX
 uint32_t get_type(struct call *call, const char *name, uint32_t otherwise);

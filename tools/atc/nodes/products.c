@@ -70,7 +70,8 @@ static struct term label(const char *text, size_t rank)
 	return term;
 }
 
-/* Its axes in the order of @labels, with size 1 for those that it lacks. It sums over the others.
+/*
+ * Its axes in the order of @labels, with size 1 for those that it lacks. It sums over the others.
  */
 static struct tensor *arrange(struct term term, const char *labels)
 {

@@ -101,8 +101,10 @@ static void convolution(struct call *call)
 				 &sliding);
 }
 
-/* Codes of @from bits each along the last axis, as @count of @to bits: through their single bits,
- * the lowest first. */
+/*
+ * Codes of @from bits each along the last axis, as @count of @to bits: through their single bits,
+ * the lowest first.
+ */
 static struct tensor *regroup_bits(struct tensor *x, int64_t from, int64_t to, int64_t count)
 {
 	struct view shape = x->view;

@@ -108,7 +108,8 @@ static void run_direction(struct call *call, struct cell cell, int64_t direction
 		cell.h = live ? choose(live, cell.h, before.h) : cell.h;
 		cell.c = live ? choose(live, cell.c, before.c) : cell.c;
 	}
-	/* A row without steps has no last output. ONNX leaves that open; ONNX Runtime gives zeros.
+	/*
+	 * A row without steps has no last output. ONNX leaves that open; ONNX Runtime gives zeros.
 	 */
 	if (OPTIONAL(LENGTHS)) {
 		cell.h = choose(is_live(call, 0), cell.h, real(0));

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Resizes go an axis at a time: each output is a weighted sum of a few slices, which atc chooses.
+/*
+ * Resizes go an axis at a time: each output is a weighted sum of a few slices, which atc chooses.
  */
 #include "node.h"
 

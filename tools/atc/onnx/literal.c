@@ -55,7 +55,8 @@ static bool is_inside(const char *path, const char *folder)
 	       (path[strlen(folder)] == '/' || !strcmp(folder, "/"));
 }
 
-/* By its name first, so that a model cannot learn which files exist elsewhere; then by its links.
+/*
+ * By its name first, so that a model cannot learn which files exist elsewhere; then by its links.
  */
 static int open_external(const Onnx__Tensor *tensor, const char *folder, const char *location)
 {

@@ -7,8 +7,10 @@
 
 #define EXPORT_AGAIN "Export or copy the model again."
 
-/* External data has to be in @folder, a real path. It frees the tensor's own bytes. Returns the
- * literal's size. */
+/*
+ * External data has to be in @folder, a real path. It frees the tensor's own bytes. Returns the
+ * literal's size.
+ */
 size_t read_literal(struct literal *literal, Onnx__Tensor *tensor, const char *folder);
 
 #endif

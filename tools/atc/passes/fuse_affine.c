@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* A scale and a shift for each channel, such as a batch norm or a bias, go into the weights of the
- * layer before. */
+/*
+ * A scale and a shift for each channel, such as a batch norm or a bias, go into the weights of the
+ * layer before.
+ */
 #include "passes.h"
 
 struct tensor *channel_vector(struct tensor *tensor, const struct op *layer)

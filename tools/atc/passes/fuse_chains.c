@@ -53,8 +53,10 @@ static bool bridge(struct chain *chain, const struct op *first, bool floats, str
 	return true;
 }
 
-/* The cube scales its integer sums itself. That takes in a division that follows, perhaps after a
- * ReLU. */
+/*
+ * The cube scales its integer sums itself. That takes in a division that follows, perhaps after a
+ * ReLU.
+ */
 static void move_scale(struct op *op, struct chain *chain)
 {
 	struct tensor *scale = op->in[IN_SCALE];

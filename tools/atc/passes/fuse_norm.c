@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Finds layer norms, RMS norms and log-softmax that are written out; and moves a norm's weights
- * into a product that follows. */
+/*
+ * Finds layer norms, RMS norms and log-softmax that are written out; and moves a norm's weights
+ * into a product that follows.
+ */
 #include "passes.h"
 
 /* What @tensor is the mean of, along the last axis; or NULL. */

@@ -35,7 +35,8 @@ static bool can_follow(const struct view *like, const struct view *shape)
 	return ordered;
 }
 
-/* Strides that are in the order which suits the operation. Without any, the result is contiguous.
+/*
+ * Strides that are in the order which suits the operation. Without any, the result is contiguous.
  */
 static struct view preferred_order(const struct op *op)
 {
@@ -148,8 +149,10 @@ static struct tensor *lay_out(struct op *op)
 	return nullptr;
 }
 
-/* Each output is written straight into the caller's buffer, by an operation that makes nothing
- * else. */
+/*
+ * Each output is written straight into the caller's buffer, by an operation that makes nothing
+ * else.
+ */
 static void place_outputs(void)
 {
 	for (uint32_t i = 0; i < graph->outputs->len; i++) {

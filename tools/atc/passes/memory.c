@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Memory reuse: buffers whose live ranges do not meet may have the same offsets. The largest choose
- * first. */
+/*
+ * Memory reuse: buffers whose live ranges do not meet may have the same offsets. The largest choose
+ * first.
+ */
 #include "../kernels.h"
 #include "../om_writer.h"
 #include "passes.h"

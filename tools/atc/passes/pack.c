@@ -52,8 +52,10 @@ static struct tensor *group_terms(struct tensor *panels)
 		       SIZES(groups, count, -1, (int64_t)GROUP_TERMS * VDAVINCI_PANEL));
 }
 
-/* The size of the transform that is fastest, or 0 for none. All gears use the first one's, and so
- * one copy of the weights. */
+/*
+ * The size of the transform that is fastest, or 0 for none. All gears use the first one's, and so
+ * one copy of the weights.
+ */
 static int64_t choose_transform(const struct op *op)
 {
 	static GHashTable *chosen;
@@ -87,8 +89,10 @@ static int64_t choose_transform(const struct op *op)
 /* G g G' for each pair of channels, as one product with the Kronecker square of G. */
 static struct tensor *transform(struct tensor *panels, int64_t size, uint32_t type)
 {
-	/* For each point: its first three powers, over the product of its distances from the
-	 * others. */
+	/*
+	 * For each point: its first three powers, over the product of its distances from the
+	 * others.
+	 */
 	static const double large[][3] = { { 64 / 81.0, 0, 0 },
 					   { -128 / 243.0, -32 / 81.0, -8 / 27.0 },
 					   { -128 / 243.0, 32 / 81.0, -8 / 27.0 },

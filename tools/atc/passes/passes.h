@@ -8,8 +8,10 @@
 #include "../options.h"
 #include "../ports.h"
 
-/* Builds the graph, and so infers its shapes. Returns how many nodes it took. Only the @first gear
- * logs and warns. */
+/*
+ * Builds the graph, and so infers its shapes. Returns how many nodes it took. Only the @first gear
+ * logs and warns.
+ */
 size_t select_operators(const struct source_graph *source, const struct ports *ports, bool first);
 void remove_dead_ops(void);
 void remove_identities(void);

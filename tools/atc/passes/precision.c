@@ -114,7 +114,8 @@ size_t choose_precision(void)
 		port->tensor->keeps_precision = true;
 	for (size_t i = graph->ops->len; i--;) {
 		struct op *op = graph->ops->pdata[i];
-		/* Under the default mode, a node that is marked for speed hands F16 to any other.
+		/*
+		 * Under the default mode, a node that is marked for speed hands F16 to any other.
 		 */
 		bool keeps = only_moves(op) ? op->out->keeps_precision :
 					      is_sensitive(op) && (op->precision ||

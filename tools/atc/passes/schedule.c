@@ -14,8 +14,10 @@
 #define ELEMENTS_PER_NS 4
 /* Within a stage no memory is reused. */
 #define MAX_STAGE_BYTES (4 << 20)
-/* Branches that turn out not to pay are explored again from the next join, so many times on
- * average. */
+/*
+ * Branches that turn out not to pay are explored again from the next join, so many times on
+ * average.
+ */
 #define VISITS_PER_OP 16
 
 struct estimate {

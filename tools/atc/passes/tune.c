@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Times each layer's candidate tilings on this machine, and keeps the best in a file for later
- * runs. */
+/*
+ * Times each layer's candidate tilings on this machine, and keeps the best in a file for later
+ * runs.
+ */
 #include <jansson.h>
 
 #include "../device.h"

@@ -20,8 +20,10 @@
 	((tile_queries) * (tile_keys) + (tile_queries) * (depth) +       \
 	 (tile_queries) * (value_depth) + 5 * (tile_queries) + 2 * (tile_keys) + 64)
 
-/* The operands are those of the first head, and go in this order. A query that sees no key gets
- * zeros. */
+/*
+ * The operands are those of the first head, and go in this order. A query that sees no key gets
+ * zeros.
+ */
 struct vd_attention {
 	struct vdavinci_operand out; /* [queries][value_depth] */
 	struct vdavinci_operand q; /* [queries][depth] */
@@ -211,8 +213,10 @@ VD_TEMPLATE void vd_attention_scores(const struct vd_attention *args, struct vd_
 	       chain->length ? VDAVINCI_TYPE_F32 : VDAVINCI_TYPE_NONE, chain->length ? pitch : 0,
 	       !!chain->length);
 
-	/* Only the first rows reach the diagonal. Each sees one more key, so it starts one float
-	 * earlier. */
+	/*
+	 * Only the first rows reach the diagonal. Each sees one more key, so it starts one float
+	 * earlier.
+	 */
 	if (p->seen < p->keys) {
 		vd_attention_shape(&s->edge, vd_min(p->rows, p->keys - p->seen), p->keys);
 		VD_LOCAL_ROWS(&s->edge.dst, s->scores, pitch);
@@ -384,8 +388,10 @@ VD_TEMPLATE void vd_attention_run(const struct vd_attention *args, float *local)
 	}
 }
 
-/* For @args with all but the tiling. The operands' planes are the heads. The launch's blocks share
- * the work. */
+/*
+ * For @args with all but the tiling. The operands' planes are the heads. The launch's blocks share
+ * the work.
+ */
 VD_TEMPLATE void vd_attention(struct vd_attention *args, uint64_t heads, uint64_t queries,
 			      float *local)
 {

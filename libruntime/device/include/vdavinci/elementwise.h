@@ -6,7 +6,8 @@
 #include "tiling.h"
 
 #ifdef __riscv
-/* @vector is the first tile's. Its operands go: dst or, with a reduction, reduced; src; the inputs.
+/*
+ * @vector is the first tile's. Its operands go: dst or, with a reduction, reduced; src; the inputs.
  */
 VD_TEMPLATE void vd_elementwise_run(struct vdavinci_vector *vector, const struct vd_tiling *tiling)
 {

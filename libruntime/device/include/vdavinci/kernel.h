@@ -131,8 +131,10 @@ VD_INTRINSIC void vd_convolve(const struct vdavinci_stencil *stencil)
 	VD_ISSUE(VDAVINCI_UNIT_CUBE, VDAVINCI_CUBE_CONVOLVE, stencil, 0);
 }
 
-/* A convolution or a matrix product with packed weights. In this and the next three, channels come
- * last. */
+/*
+ * A convolution or a matrix product with packed weights. In this and the next three, channels come
+ * last.
+ */
 VD_INTRINSIC void vd_dense(const struct vdavinci_layer *layer)
 {
 	VD_ISSUE(VDAVINCI_UNIT_CUBE, VDAVINCI_CUBE_DENSE, layer, 0);

@@ -55,7 +55,8 @@ VD_INTRINSIC uint32_t vd_sum_type(const struct vdavinci_cube *cube)
 	return cube->a.type == VDAVINCI_TYPE_I8 ? VDAVINCI_TYPE_I32 : VDAVINCI_TYPE_F32;
 }
 
-/* @sums has room for a tile, with rows rounded up to 16; it is used unless out has the sums' type.
+/*
+ * @sums has room for a tile, with rows rounded up to 16; it is used unless out has the sums' type.
  */
 VD_TEMPLATE void vd_product_run(struct vd_product *product, void *sums)
 {

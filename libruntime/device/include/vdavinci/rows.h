@@ -20,7 +20,8 @@ struct vd_link {
 struct vd_rows {
 	uint32_t stage_count;
 	uint32_t link_count;
-	/* A bit for each stage that works on one number per row. Those are its one row's columns.
+	/*
+	 * A bit for each stage that works on one number per row. Those are its one row's columns.
 	 */
 	uint32_t per_row;
 	uint32_t rows; /* of the first tile */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* Shorthand for the steps of a chain, and the usual activations. The host can use the macros too.
+/*
+ * Shorthand for the steps of a chain, and the usual activations. The host can use the macros too.
  */
 #ifndef VDAVINCI_STEPS_H
 #define VDAVINCI_STEPS_H

@@ -54,7 +54,8 @@ VD_INTRINSIC int64_t vd_offset(const struct vdavinci_operand *operand, int axis,
 	return (int64_t)index * operand->stride[axis] * vdavinci_type_size(operand->type);
 }
 
-/* Moves @address from the first tile to tile @index, and sets the axes of @shape that have loops.
+/*
+ * Moves @address from the first tile to tile @index, and sets the axes of @shape that have loops.
  */
 VD_INTRINSIC void vd_tiling_locate(const struct vd_tiling *tiling, uint64_t index,
 				   uint64_t *address, int operands, uint32_t shape[VDAVINCI_AXES])
