@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* From a kernel's address to its source line. */
-#include <elfutils/libdw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "image.h"
+#include "libruntime/common/dwarf_unit.h"
 
 /* An instruction that the compiler merged from several lines has none; its neighbour does. */
 #define LOOK_BACK 16
@@ -32,13 +32,8 @@ static bool find_line(const struct image *image, uint64_t pc, char *text, size_t
 	Elf *elf = copy ? elf_memory(memcpy(copy, image->bytes, image->size), image->size) :
 			  nullptr;
 	Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, nullptr) : nullptr;
-	Dwarf_CU *cursor = nullptr;
-	bool found = false;
 	Dwarf_Die unit;
-
-	while (dwarf && !found &&
-	       !dwarf_get_units(dwarf, cursor, &cursor, nullptr, nullptr, &unit, nullptr))
-		found = dwarf_haspc(&unit, pc) == 1 && find_in_unit(&unit, pc, text, size);
+	bool found = find_dwarf_unit(dwarf, pc, &unit) && find_in_unit(&unit, pc, text, size);
 
 	dwarf_end(dwarf);
 	elf_end(elf);

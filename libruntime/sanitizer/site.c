@@ -10,6 +10,7 @@
 #include <unwind.h>
 
 #include "internal.h"
+#include "libruntime/common/dwarf_unit.h"
 #include "libruntime/common/json_text.h"
 
 static pthread_mutex_t sites_lock = PTHREAD_MUTEX_INITIALIZER; /* guards the two trees */
@@ -139,13 +140,24 @@ static int no_debug_files(Dwfl_Module *, void **, const char *, Dwarf_Addr, cons
 	return -1;
 }
 
+static const char *source_of(Dwfl_Module *module, uintptr_t pc, int *line)
+{
+	Dwarf_Addr bias = 0;
+	Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
+	Dwarf_Die unit;
+	Dwarf_Line *row = find_dwarf_unit(dwarf, pc - bias, &unit) ?
+				  dwarf_getsrc_die(&unit, pc - bias) :
+				  nullptr;
+
+	return row && !dwarf_lineno(row, line) ? dwarf_linesrc(row, nullptr, nullptr) : nullptr;
+}
+
 static json_t *native_frame(uintptr_t pc)
 {
 	static const Dwfl_Callbacks callbacks = { dwfl_linux_proc_find_elf, no_debug_files };
 	static Dwfl *session;
 	const char *file = nullptr;
 	Dwfl_Module *module;
-	Dwfl_Line *row;
 	int line = 0;
 
 	session = session ?: checked(dwfl_begin(&callbacks));
@@ -156,9 +168,8 @@ static json_t *native_frame(uintptr_t pc)
 		dwfl_report_end(session, nullptr, nullptr);
 		module = dwfl_addrmodule(session, pc);
 	}
-	row = module ? dwfl_module_getsrc(module, pc) : nullptr;
-	if (row)
-		file = dwfl_lineinfo(row, nullptr, &line, nullptr, nullptr, nullptr);
+	if (module)
+		file = source_of(module, pc, &line);
 	return json_pack("{so* so* so* so*}", "function",
 			 json_text(module ? dwfl_module_addrname(module, pc) : nullptr), "file",
 			 json_text(file), "line", file ? json_integer(line) : nullptr, "module",

@@ -3,6 +3,7 @@
 
 import json
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,26 @@ def test_a_report_has_all_its_parts(sanitize):
     assert f"aclrtStreamWaitEvent() on stream {later['stream']}" in finding["fix"]
     for part in ("program.py:2", "program.py:3", "from aclrtMalloc", finding["fix"]):
         assert part in done.stderr
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang-22"])
+def test_a_library_of_either_compiler_has_lines(sanitize, tmp_path, compiler):
+    source, library = tmp_path / "clear.c", tmp_path / "clear.so"
+    source.write_text("""int aclrtMemsetAsync(void *, long, int, long, void *);
+        void clear(void *memory, void *first, void *second) {
+            aclrtMemsetAsync(memory, 8, 0, 8, first);
+            aclrtMemsetAsync(memory, 8, 0, 8, second);
+        }""")
+    runtime = Path(os.environ["ASCEND_HOME_PATH"]).resolve() / "lib64/libascendcl.so"
+    subprocess.run([compiler, "-g", "-shared", "-fPIC", "-o", library, source, runtime], check=True)
+    (finding,) = sanitize(f"""
+        ctypes.CDLL({str(library)!r}).clear(*map(ctypes.c_void_p, (memory, first, second)))
+        acl.rt.synchronize_device()
+    """).findings
+    frames = [access["frames"][0] for access in finding["accesses"]]
+    assert [(frame["file"], frame["line"]) for frame in frames] == [
+        (str(source), n) for n in (4, 3)
+    ]
 
 
 def test_repeats_are_folded(sanitize):
