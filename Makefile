@@ -23,8 +23,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla -Wno-unused-parame
 	    -Wno-missing-field-initializers
 # No contraction: an FMA is always explicit, so that every compiler gives the same bits.
 LANGUAGE := -std=gnu23 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno
-# clang builds the fuzzers and runs the linter, and does not know these.
-GCC_ONLY := -fno-crossjumping -fno-gcse -fno-tree-ter -Wno-tsan
+# clang builds the fuzzers and runs the linter. It does not know these, but for the last, with
+# which it takes the result of a conversion to bf16 from the wrong register.
+GCC_ONLY := -fno-crossjumping -fno-gcse -fno-tree-ter -Wno-tsan -frounding-math
 INCLUDES := -I. -Ilibruntime/include --embed-dir=$(OBJ)
 SANITIZER := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -Wno-tsan)
 known = $(filter-out $(if $(findstring clang,$(CC)),$(GCC_ONLY)),$(1))

@@ -3,15 +3,13 @@
 
 #include <ctype.h>
 #include <dlfcn.h>
-#include <elfutils/libdwfl.h>
 #include <link.h>
 #include <search.h>
-#include <unistd.h>
 #include <unwind.h>
 
 #include "internal.h"
-#include "libruntime/common/dwarf_unit.h"
 #include "libruntime/common/json_text.h"
+#include "symbols.h"
 
 static pthread_mutex_t sites_lock = PTHREAD_MUTEX_INITIALIZER; /* guards the two trees */
 static void *sites, *texts;
@@ -133,58 +131,15 @@ const struct site *site_of_fault(uintptr_t pc)
 	return finish(&walk);
 }
 
-/* Only what a file holds itself: the standard search may ask a server. */
-static int no_debug_files(Dwfl_Module *, void **, const char *, Dwarf_Addr, const char *,
-			  const char *, GElf_Word, char **)
-{
-	return -1;
-}
-
-static const char *source_of(Dwfl_Module *module, uintptr_t pc, int *line)
-{
-	Dwarf_Addr bias = 0;
-	Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
-	Dwarf_Die unit;
-	Dwarf_Line *row = find_dwarf_unit(dwarf, pc - bias, &unit) ?
-				  dwarf_getsrc_die(&unit, pc - bias) :
-				  nullptr;
-
-	return row && !dwarf_lineno(row, line) ? dwarf_linesrc(row, nullptr, nullptr) : nullptr;
-}
-
-static json_t *native_frame(uintptr_t pc)
-{
-	static const Dwfl_Callbacks callbacks = { dwfl_linux_proc_find_elf, no_debug_files };
-	static Dwfl *session;
-	const char *file = nullptr;
-	Dwfl_Module *module;
-	int line = 0;
-
-	session = session ?: checked(dwfl_begin(&callbacks));
-	module = dwfl_addrmodule(session, pc);
-	if (!module) {
-		dwfl_report_begin(session);
-		dwfl_linux_proc_report(session, getpid());
-		dwfl_report_end(session, nullptr, nullptr);
-		module = dwfl_addrmodule(session, pc);
-	}
-	if (module)
-		file = source_of(module, pc, &line);
-	return json_pack("{so* so* so* so*}", "function",
-			 json_text(module ? dwfl_module_addrname(module, pc) : nullptr), "file",
-			 json_text(file), "line", file ? json_integer(line) : nullptr, "module",
-			 json_text(module && !file ?
-					   dwfl_module_info(module, nullptr, nullptr, nullptr,
-							    nullptr, nullptr, nullptr, nullptr) :
-					   nullptr));
-}
-
 json_t *site_frames(const struct site *site)
 {
-	json_t *frames = json_array();
+	json_auto_t *native = json_array();
+	json_t *frames = json_array(), *frame;
+	size_t index;
 
-	for (size_t i = 0; i < SITE_FRAMES && site->native[i]; i++) {
-		json_auto_t *frame = native_frame(site->native[i]);
+	for (size_t i = 0; i < SITE_FRAMES && site->native[i]; i++)
+		add_native_frames(native, site->native[i]);
+	json_array_foreach(native, index, frame) {
 		const char *function = json_string_value(json_object_get(frame, "function"));
 
 		/* The insides of a script's libraries would hide its own line. */

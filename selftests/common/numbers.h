@@ -47,9 +47,7 @@ static inline void put_number(void *base, uint32_t type, int64_t index, double v
 		((_Float16 *)base)[index] = (_Float16)value;
 		break;
 	case VDAVINCI_TYPE_BF16:
-		/* If clang 22 may skip the store, it takes libgcc's result from the wrong register.
-		 */
-		((volatile __bf16 *)base)[index] = (__bf16)value;
+		((__bf16 *)base)[index] = (__bf16)value;
 		break;
 	case VDAVINCI_TYPE_I8:
 		((int8_t *)base)[index] = (int8_t)saturated(value, INT8_MIN, INT8_MAX);

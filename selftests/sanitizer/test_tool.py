@@ -49,23 +49,28 @@ def test_a_report_has_all_its_parts(sanitize):
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang-22"])
-def test_a_library_of_either_compiler_has_lines(sanitize, tmp_path, compiler):
+def test_a_library_of_either_compiler_has_lines_where_it_inlines(sanitize, tmp_path, compiler):
     source, library = tmp_path / "clear.c", tmp_path / "clear.so"
     source.write_text("""int aclrtMemsetAsync(void *, long, int, long, void *);
-        void clear(void *memory, void *first, void *second) {
-            aclrtMemsetAsync(memory, 8, 0, 8, first);
-            aclrtMemsetAsync(memory, 8, 0, 8, second);
+        static int on(void *memory, void *stream) {
+            return aclrtMemsetAsync(memory, 8, 0, 8, stream);
+        }
+        int clear(void *memory, void *first, void *second) {
+            int failed = on(memory, first);
+            return on(memory, second) + failed;
         }""")
     runtime = Path(os.environ["ASCEND_HOME_PATH"]).resolve() / "lib64/libascendcl.so"
-    subprocess.run([compiler, "-g", "-shared", "-fPIC", "-o", library, source, runtime], check=True)
+    flags = ["-g", "-O2", "-shared", "-fPIC"]
+    subprocess.run([compiler, *flags, "-o", library, source, runtime], check=True)
     (finding,) = sanitize(f"""
         ctypes.CDLL({str(library)!r}).clear(*map(ctypes.c_void_p, (memory, first, second)))
         acl.rt.synchronize_device()
     """).findings
-    frames = [access["frames"][0] for access in finding["accesses"]]
-    assert [(frame["file"], frame["line"]) for frame in frames] == [
-        (str(source), n) for n in (4, 3)
-    ]
+    for access, line in zip(finding["accesses"], (7, 6), strict=True):
+        assert access["frames"][:2] == [
+            {"function": "on", "file": str(source), "line": 3},
+            {"function": "clear", "file": str(source), "line": line},
+        ]
 
 
 def test_repeats_are_folded(sanitize):
