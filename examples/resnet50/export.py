@@ -58,12 +58,11 @@ def export() -> onnx.ModelProto:
 
 def main() -> None:
     folder = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
-    onnx.save(export(), folder / "resnet50.onnx")
     # This one's description names ImageNet's classes.
-    names = json.loads(Path(hf_hub_download("microsoft/resnet-50", "config.json")).read_text())[
-        "id2label"
-    ]
+    description = Path(hf_hub_download("microsoft/resnet-50", "config.json"))
+    names = json.loads(description.read_text())["id2label"]
     (folder / "labels.txt").write_text("".join(f"{names[str(i)]}\n" for i in range(len(names))))
+    onnx.save(export(), folder / "resnet50.onnx")
 
 
 if __name__ == "__main__":
