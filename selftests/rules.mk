@@ -30,7 +30,7 @@ FAULTY_SOURCES := $(wildcard selftests/sanitizer/faulty/*.c)
 FAULTY := $(BUILD)/selftests/sanitizer/faulty-programs
 $(call objects,$(FAULTY_SOURCES)) $(FAULTY_SOURCES:%.c=$(OBJ)/%.tidy): | $(STAGED) $(KSELFTEST)/kselftest_harness.h
 # As one builds a program to debug it: a tail call would leave no line.
-$(call objects,$(FAULTY_SOURCES)): private FLAGS += -Og -g
+$(call objects,$(FAULTY_SOURCES)): private FLAGS += -Og -g -fno-optimize-sibling-calls
 $(FAULTY): $(call objects,$(FAULTY_SOURCES)) $(LIBRARIES)
 	$(call step,LD)
 	$(Q)$(LINK) $(filter %.o,$^) $(USE_TOOLKIT) -o $@
