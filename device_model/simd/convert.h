@@ -206,6 +206,15 @@ static void store(const struct vd_view *dst, const struct vd_view *src, u32 rows
 		WITH_FLOAT_TYPE(dst->type, store_rows, dst, src, rows, columns);
 }
 
+/* Through a register, since a kernel may give operands that overlap. */
+static __always_inline void copy_piece(u8 *to, const u8 *from, size_t size)
+{
+	vfloat held;
+
+	__builtin_memcpy(&held, from, size);
+	__builtin_memcpy(to, &held, size);
+}
+
 static __always_inline void copy_pieces(const struct vd_view *dst, const struct vd_view *src,
 					u32 rows, size_t bytes, size_t piece)
 {
@@ -215,10 +224,10 @@ static __always_inline void copy_pieces(const struct vd_view *dst, const struct 
 
 	for (s64 row = 0; row < rows; row++) {
 		for (size_t done = 0; done + piece < bytes; done += piece)
-			__builtin_memcpy(to + row * dst_pitch + done, from + row * src_pitch + done,
-					 piece);
-		__builtin_memcpy(to + row * dst_pitch + bytes - piece,
-				 from + row * src_pitch + bytes - piece, piece);
+			copy_piece(to + row * dst_pitch + done, from + row * src_pitch + done,
+				   piece);
+		copy_piece(to + row * dst_pitch + bytes - piece,
+			   from + row * src_pitch + bytes - piece, piece);
 	}
 }
 

@@ -184,8 +184,8 @@ struct vd_simd {
 	void (*store)(const struct vd_view *dst, const struct vd_view *src, u32 rows, u32 columns);
 
 	/*
-	 * To dense rows, from dense ones or from every other word of at least two vectors. They do
-	 * not overlap.
+	 * To dense rows, from dense ones or from every other word of at least two vectors. Where
+	 * they overlap, the result is any.
 	 */
 	void (*copy_rows)(const struct vd_view *dst, const struct vd_view *src, u32 rows,
 			  u32 columns);

@@ -51,6 +51,29 @@ TEST_F(device, copy_convert_and_pad)
 	}
 }
 
+/* The elements are not defined then, but the rest of memory is. */
+TEST_F(device, a_copy_between_overlapping_rows_stays_in_its_output)
+{
+	enum { ROWS = 3, PITCH = 200, SHIFT = 3 };
+	uint8_t *bytes = pinned_memory(_metadata, ROWS * PITCH);
+
+	for (uint32_t columns = 1; columns < PITCH - SHIFT; columns++) {
+		struct vdavinci_copy copy = {
+			{ 1, ROWS, columns },
+			.dst = { (uintptr_t)bytes + SHIFT, { 0, PITCH, 1 }, VDAVINCI_TYPE_U8 },
+			.src = { (uintptr_t)bytes, { 0, PITCH, 1 }, VDAVINCI_TYPE_U8 },
+		};
+
+		for (size_t i = 0; i < ROWS * PITCH; i++)
+			bytes[i] = i % PITCH;
+		ASSERT_OK(ISSUE(COPY, copy, copy));
+		for (size_t i = 0; i < ROWS * PITCH; i++) {
+			if (i % PITCH < SHIFT || i % PITCH >= SHIFT + columns)
+				ASSERT_EQ(i % PITCH, bytes[i]);
+		}
+	}
+}
+
 TEST_F(device, every_half_survives_a_round_trip)
 {
 	for (uint32_t type = VDAVINCI_TYPE_F16; type <= VDAVINCI_TYPE_BF16; type++) {
