@@ -23,11 +23,10 @@ BLOCK_ON_DEVICE = np.array([0, 0, 4, 0, 1, 0, 0, 0], np.uint32).tobytes()
 
 
 def make(owner: ExitStack, created: tuple[Any, ...], destroy: Callable[[int], object]) -> int:
-    handle: int
     handle, code = created
     check(code)
     owner.callback(destroy, handle)
-    return handle
+    return int(handle)
 
 
 def new_stream(owner: ExitStack) -> int:
