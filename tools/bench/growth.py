@@ -17,7 +17,7 @@ import timing
 from acl._library import bind, giving
 from aclnn import check
 
-KERNELS = (Path(__file__).parents[2] / "selftests/tools/version_1.elf").read_bytes()
+KERNELS = (Path(__file__).resolve().parents[2] / "selftests/tools/version_1.elf").read_bytes()
 GRANULE, RELAXED, ANYONE = 2 << 20, 2, 1
 BLOCK_ON_DEVICE = np.array([0, 0, 4, 0, 1, 0, 0, 0], np.uint32).tobytes()
 

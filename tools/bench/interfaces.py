@@ -78,7 +78,7 @@ def small_model(owner: ExitStack, folder: Path) -> None:
 def tools(examples: Path, folder: Path) -> None:
     tool, source = (
         aclnn.TOOLKIT / "bin",
-        Path(__file__).parents[2] / "examples/kernels/linear_gelu.c",
+        Path(__file__).resolve().parents[2] / "examples/kernels/linear_gelu.c",
     )
     native = [
         "clang-22",
